@@ -16,7 +16,7 @@ from easytask_tui.cli.where import Where
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.states import parse_state
 from easytask_tui.engine.model.events import Which, parse_run_date, parse_time
-from easytask_tui.service.server import Place, now_at
+from easytask_tui.service.server import SERVER_VARIABLE, Place, now_at
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
@@ -171,7 +171,9 @@ def stored_run(reads: "Reads", run_id: int) -> "RunRecord":
 
 def workspace_of(context: typer.Context) -> Workspace:
     """For a command that works on files."""
-    return _existing(folder_of(context))
+    if not (folder := folder_of(context)).exists and os.environ.get(SERVER_VARIABLE):
+        tell(f"`{context.command_path}` works on a workspace's own files, so it ignores ${SERVER_VARIABLE}.")
+    return _existing(folder)
 
 
 def folder_of(context: typer.Context) -> Workspace:

@@ -43,6 +43,24 @@ def restore(
     tell("\n".join(_report(backups.restore(workspace_of(context), file.expanduser().resolve()))))
 
 
+@app.command()
+def move_store(
+    context: typer.Context,
+    to_sqlite: Annotated[bool, typer.Option("--to-sqlite", help="Back from PostgreSQL.")] = False,
+) -> None:
+    """Move a stopped workspace's store to the PostgreSQL that its settings name."""
+    from easytask_tui.service import moving
+
+    workspace = workspace_of(context)
+    if to_sqlite:
+        moving.to_sqlite(workspace)
+        tell("The store is now in SQLite. Remove `store` from easytask.toml, and start the scheduler.")
+    else:
+        tell(
+            f"The store is now {moving.to_postgres(workspace)}. Start the scheduler, and it adopts what is running."
+        )
+
+
 def _report(restored: "Restored") -> Iterator[str]:
     yield f"Restored the store as of {restored.as_of}."
     if restored.aside:
@@ -60,7 +78,28 @@ def _report(restored: "Restored") -> Iterator[str]:
         yield from _section("Events since the backup, which are undone:", _counts(Counter(events)))
     else:
         yield "\nWhat ran, and what was disabled, frozen or held since the backup, is not known."
+    yield from _of_hosts(restored)
     yield "\nTo look before anything starts: `easytask serve --detach --held`. Reopen any console that is open."
+
+
+def _of_hosts(restored: "Restored") -> Iterator[str]:
+    survey = restored.survey
+    yield from _section(
+        "Running on hosts in the backup. The scheduler adopts each, or takes the result that its host kept:",
+        _counts(Counter(restored.on_hosts.values())),
+    )
+    yield from _section(
+        "Started on hosts since the backup:",
+        [f"{host}: {line}" for host, counts in sorted(survey.started.items()) for line in _counts(counts)],
+    )
+    yield from _section(
+        "Still on a host, and not in the backup. The task does not start there again until this has ended:",
+        [f"{host}: {name}" for key, (host, name) in survey.running.items() if key not in restored.on_hosts],
+    )
+    yield from _section(
+        "Hosts that could not be asked. Their attempts are unreachable until they answer:",
+        [f"{host}: {cause}" for host, cause in survey.silent.items()],
+    )
 
 
 def _counts(counts: dict[str, int]) -> list[str]:

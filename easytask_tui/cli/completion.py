@@ -21,7 +21,7 @@ def complete_target(context: typer.Context, incomplete: str) -> list[str]:
 
 
 def _names_at(place: Place) -> Names:
-    if not isinstance(place, Workspace) or place.database.exists():
+    if not isinstance(place, Workspace) or place.has_a_store:
         from easytask_tui.service.reading.reads import open_reads
 
         with closing(open_reads(place)) as reads:

@@ -76,10 +76,11 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
         }
         for each in reads_of(context).workers(now_of(context))
     ]
+    has_several = len({each["name"] for each in records}) < len(records)
     print_records(
         records,
         output,
-        ["name", "queues", "status", "running", "load", "last_seen"],
+        ["name", *["ssh"] * has_several, "queues", "status", "running", "load", "last_seen"],
         "No SSH host or worker has been seen.",
     )
     for record in records:

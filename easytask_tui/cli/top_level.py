@@ -11,7 +11,7 @@ SECTIONS = {
     "Look": ["status", "problems", "why", "logs", "history", "handover"],
     "Act": ["run", "rerun", "ack", "reload"],
     "Start": ["init", "demo", "check", "try", "simulate", "import"],
-    "Keep it running": ["serve", "stop", "health", "watch", "worker", "backup", "restore"],
+    "Keep it running": ["serve", "stop", "health", "watch", "worker", "backup", "restore", "move-store"],
 }
 
 

@@ -24,8 +24,17 @@ def _destination(value: object) -> str:
     return written
 
 
+def _destinations(value: object) -> tuple[str, ...]:
+    listed = () if value is None else value if isinstance(value, list | tuple) else [value]
+    found = tuple(map(_destination, listed))
+    if len(set(found)) < len(found):
+        raise BadValue("has a machine twice", "Name each once.")
+    return found
+
+
 class HostSettings(Fields):
-    ssh: Annotated[str, BeforeValidator(_destination)] | None = None  # None is a worker, or this machine
+    # The machines that share its tasks. With none it is a worker, or this machine.
+    ssh: Annotated[tuple[str, ...], BeforeValidator(_destinations)] = ()
     ssh_config: Text | None = None
     max_parallel: PositiveCount | None = None
 

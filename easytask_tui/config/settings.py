@@ -104,6 +104,7 @@ class Settings(Fields):
     operators: Annotated[tuple[Label, ...], _ONE_OR_MORE] = ()
     roles: dict[Name, RoleSettings] = Field(default_factory=dict)
     state_dir: Annotated[str, BeforeValidator(values.absolute_path)] | None = None
+    store: Secret | None = None  # None is SQLite, in the state folder
     api: Api | None = None
     broker: Secret | None = None
     notifiers: dict[Label, Secret] = Field(default_factory=dict)
@@ -174,7 +175,7 @@ def broker_of(settings: Settings) -> SecretStr | None:
 
 
 def secret_variables(settings: Settings) -> set[str]:
-    """The variables that hold the URL of the broker, the heartbeat or a notifier."""
+    """The variables that hold the URL of the store, the broker, the heartbeat or a notifier."""
     return {BROKER_VARIABLE, *filter(None, map(variable_of, _urls(settings)))}
 
 
@@ -189,7 +190,9 @@ def holds_a_settings_secret(variable: str, settings: Settings) -> bool:
 
 
 def _urls(settings: Settings) -> list[SecretStr]:
-    return list(filter(None, [settings.broker, settings.heartbeat, *settings.notifiers.values()]))
+    return list(
+        filter(None, [settings.store, settings.broker, settings.heartbeat, *settings.notifiers.values()])
+    )
 
 
 def with_secrets(stored: Settings, workspace: Workspace) -> Settings:
@@ -197,7 +200,9 @@ def with_secrets(stored: Settings, workspace: Workspace) -> Settings:
     with suppress(OSError, ValueError, AttributeError):
         written = tomllib.loads(workspace.settings_file.read_text("utf-8-sig"))
         found = {
-            key: written[key] for key in ("broker", "heartbeat") if getattr(stored, key) and written.get(key)
+            key: written[key]
+            for key in ("store", "broker", "heartbeat")
+            if getattr(stored, key) and written.get(key)
         }
         notifiers = {name: written.get("notifiers", {}).get(name, MASK) for name in stored.notifiers}
         return stored.model_validate({**stored.model_dump(), **found, "notifiers": notifiers})

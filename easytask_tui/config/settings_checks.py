@@ -66,7 +66,9 @@ def extra_faults(
     for name in parsed.get("env", {}).keys() & setting_names:
         fault = f"{quoted(name)} comes after [env], so it would be a variable and not the setting"
         yield Fault("env", name, fault, "Move it above the first heading.")
-    secrets = filter(None, [parsed.get("broker"), parsed.get("heartbeat"), *notifiers.values()])
+    secrets = filter(
+        None, [parsed.get("store"), parsed.get("broker"), parsed.get("heartbeat"), *notifiers.values()]
+    )
     for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(parsed.get("pass_env", ())):
         yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
     yield from _role_faults(parsed, written)

@@ -53,6 +53,15 @@ class Workspace:
         return self.state_dir / STORE_FILE
 
     @property
+    def store_note(self) -> Path:
+        """It is there while the store is in PostgreSQL."""
+        return self.state_dir / "in-postgres"
+
+    @property
+    def has_a_store(self) -> bool:
+        return self.store_note.exists() or self.database.exists()
+
+    @property
     def socket(self) -> Path:
         return self.state_dir / "api.sock"
 

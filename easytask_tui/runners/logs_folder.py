@@ -9,6 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from easytask_tui.runners.files import is_a_look
+
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _FILE = re.compile(r"((\d+)\.\d+\.([0-9a-f]+))(\.(?:status|values|upstream|marks|(?:out|err)(?:\.skipped)?))")
 _AT_ONCE = 500
@@ -52,3 +54,10 @@ def prune(logs: Path, horizon: float, known: Callable[[Collection[str]], Collect
         if day < last_day:
             with suppress(OSError):  # something in it is kept
                 (logs / day).rmdir()
+
+
+def decided_at(key: str) -> float:
+    """When an attempt was decided, which its key tells. 0 for a look, or a key of another form."""
+    with suppress(ValueError):
+        return 0 if is_a_look(key) else int(key.rpartition(".")[2], 16) / 1000
+    return 0

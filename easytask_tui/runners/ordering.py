@@ -43,7 +43,9 @@ def assignment_for(launch: Launch, settings: Settings) -> Assignment:
         file, env["EASYTASK_FILE"] = {}, _with_secrets_named(launch.unmasked_file, secrets).split(HIDDEN)
     for source in secrets.values():
         if source.startswith(FROM_VARIABLE) and holds_a_settings_secret(source.partition(":")[2], settings):
-            raise Rejection(f"{source} is the URL of the broker or of a notifier, which no command is given")
+            raise Rejection(
+                f"{source} is the URL of the store, the broker or a notifier, which no command is given"
+            )
     return Assignment(
         name=task.full_name,
         accept_within=task.task_accept_expiry_time,

@@ -1,20 +1,21 @@
 """Taking a backup of the store, and going back to one."""
 
+import asyncio
+import logging
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import NamedTuple
-from uuid import uuid4
+from typing import TYPE_CHECKING, NamedTuple
 
 import psutil
 
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.wording import printable
-from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.config.workspace import STORE_FILE, Workspace, WorkspaceError
 from easytask_tui.definitions import disk
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import clock, counted, file_name, some
@@ -24,16 +25,21 @@ from easytask_tui.engine.model.policy import Policy
 from easytask_tui.runners import logs_folder, processes, status
 from easytask_tui.runners.files import STATUS, AttemptFiles, is_a_look
 from easytask_tui.runners.local_runner import report_of
-from easytask_tui.service import local_files, state_folder
+from easytask_tui.runners.remote.survey import Survey, ask_hosts
+from easytask_tui.service import local_files, state_folder, stores
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.roles import user_name
 from easytask_tui.store import copying
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.copying import Extent, WorkSince
-from easytask_tui.store.database import NoStore, StoreError
+from easytask_tui.store.database import Location, NoStore, StoreError, present_format
+from easytask_tui.store.hosts import recent_workers
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
 from easytask_tui.store.writer import Extras, Writer
+
+if TYPE_CHECKING:
+    from easytask_tui.store.postgres.server import Postgres
 
 _PARTS = ("", "-wal", "-shm")  # of a store, by how their names end
 
@@ -45,16 +51,17 @@ class Restored(NamedTuple):
     # Since the backup, if that store can be read and is of the same workspace.
     work_since: WorkSince | None
     unknown_files: list[str]  # of file triggers, a line for each
+    on_hosts: dict[str, str]  # by key: the tasks that were running there, and are left to their hosts
+    survey: Survey  # of the hosts, since the backup
 
 
 def back_up(workspace: Workspace, target: Path, *, replace: bool) -> None:
-    try:
-        workspace.database.stat()
-    except FileNotFoundError:
-        raise NoStore("no scheduler has run in this workspace yet, so there is nothing to back up") from None
+    store = stores.in_use(workspace) if workspace.has_a_store else stores.in_the_settings(workspace)
+    if store is None or present_format(store) is None:
+        raise NoStore("no scheduler has run in this workspace yet, so there is nothing to back up")
     _check_target(workspace, target, replace=replace)
     try:
-        with copying.copy_of(workspace.database, target.parent) as copy:
+        with copying.copy_of(store, target.parent) as copy:
             disk.sync(copy)
             target.touch(0o600, exist_ok=replace)  # in case it has appeared meanwhile
             copy.replace(target)
@@ -81,22 +88,59 @@ def restore(workspace: Workspace, backup: Path) -> Restored:
     if not backup.is_file():
         raise WorkspaceError(f"{backup} is not a file.\n  Name one that `easytask backup` wrote.")
     settings = read_settings(workspace)
-    state_folder.prepare(workspace, settings.state_dir)
-    if (lock := Lock.take(workspace)) is None:
-        raise WorkspaceError(f"a scheduler is running in {workspace.root}.\n  Stop it with `easytask stop`.")
-    try:
+    server = stores.in_the_settings(workspace)
+    with stopped(workspace, settings):
         if pids := [str(pid) for pid in _running_commands(workspace)]:
             raise WorkspaceError(
                 f"commands of this workspace are still running, as the processes {', '.join(pids)}.\n"
                 "  The restored store could start a second copy. Let them end, or end them."
             )
         with copying.copy_of(backup, workspace.state_dir) as copy:
-            restored = _make_safe(workspace, copy, backup)
-            aside = _swap_in(workspace, copy)
-        Writer(workspace.database, processes.boot_id()).close()  # leaves the files that readers need
+            restored = (
+                _into_postgres(workspace, server, copy, backup)
+                if server
+                else _into_sqlite(workspace, copy, backup)
+            )
         state_folder.share(workspace, settings.share_with)
+    return restored
+
+
+@contextmanager
+def stopped(workspace: Workspace, settings: Settings) -> Iterator[None]:
+    """Keeps any scheduler of this folder from starting meanwhile."""
+    state_folder.prepare(workspace, settings.state_dir)
+    if (lock := Lock.take(workspace)) is None:
+        raise WorkspaceError(f"a scheduler is running in {workspace.root}.\n  Stop it with `easytask stop`.")
+    try:
+        yield
     finally:
         lock.release()
+
+
+def _into_sqlite(workspace: Workspace, copy: Path, backup: Path) -> Restored:
+    restored = _make_safe(workspace, workspace.database, copy, backup)
+    aside = swap_in(workspace, copy)
+    workspace.store_note.unlink(missing_ok=True)
+    Writer(workspace.database, processes.boot_id()).close()  # leaves the files that readers need
+    return restored._replace(aside=aside)
+
+
+def _into_postgres(workspace: Workspace, server: "Postgres", copy: Path, backup: Path) -> Restored:
+    from easytask_tui.store.postgres.copying import from_sqlite
+    from easytask_tui.store.postgres.session import PostgresSession
+
+    with closing(PostgresSession(server, stores.place_of(workspace))) as session:
+        has_history = stores.identity_of(server) is not None
+        restored = _make_safe(workspace, server if has_history else workspace.database, copy, backup)
+        aside = _move_aside(workspace)
+        if has_history:
+            aside = _folder_aside(workspace) / STORE_FILE
+            with copying.copy_of(server, workspace.state_dir) as replaced:
+                disk.sync(replaced)
+                replaced.rename(aside)
+        with session.transaction() as connection:
+            from_sqlite(copy, connection)
+        stores.Note(workspace).write(copying.extent_of(copy).identity)
     return restored._replace(aside=aside)
 
 
@@ -113,11 +157,11 @@ def _running_commands(workspace: Workspace) -> Iterator[int]:
                 yield processes.pid_of(alive)
 
 
-def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
+def _make_safe(workspace: Workspace, replaced: Location, copy: Path, backup: Path) -> Restored:
     """Changes the copy so that nothing which may have happened since the backup happens again."""
     with closing(Writer(copy, processes.boot_id())) as writer, closing(Reader(copy)) as reader:
         then, now = copying.extent_of(copy), time.time()
-        latest, work_since = _replaced(workspace, then)
+        latest, work_since = _replaced(replaced, then)
         settings = loaded_settings(reader)
         engine = Archive(reader, settings).engine(Policy(only=frozenset()), now)
         ids_used = max(then.last_run_id, latest.last_run_id, _last_id_logged(workspace))
@@ -135,7 +179,12 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
         event_id, owner = max(then.last_event_id, latest.last_event_id) + 1, user_name(workspace.owner)
         extras = Extras(
             events=[EventRecord(event_id, "RESTORE", None, owner, "scheduler", now, True, reason)],
-            scheduler={"stopped_at": now, "ids_used": ids_used, "identity": latest.identity},
+            scheduler={
+                "stopped_at": now,
+                "ids_used": ids_used,
+                "restored_at": now,
+                "moved": False,
+            },
             deliveries={
                 each.id: each._replace(
                     due_at=None, error="a backup was restored; it may have been sent since"
@@ -144,7 +193,13 @@ def _make_safe(workspace: Workspace, copy: Path, backup: Path) -> Restored:
             },
         )
         writer.commit(engine.take_changes(), extras, now)
-    return Restored(as_of, written_off, None, work_since, unknown)
+        workers = [each.id for each in recent_workers(reader, now) if each.reachable and not each.ssh]
+    logging.getLogger("easytask_tui").addHandler(logging.NullHandler())  # or each fault is printed twice
+    survey = asyncio.run(
+        ask_hosts(workspace.root, read_settings(workspace), then.identity, then.last_change_at, workers)
+    )
+    on_hosts = {key: task.full_name for key, task in engine.live.items()}
+    return Restored(as_of, written_off, None, work_since, unknown, on_hosts, survey)
 
 
 def _unknown_files(
@@ -158,14 +213,13 @@ def _unknown_files(
             yield from (f"{job.name}: {file_name(path)}" for path in (later if paths is None else paths))
 
 
-def _replaced(workspace: Workspace, then: Extent) -> tuple[Extent, WorkSince | None]:
+def _replaced(store: Location, then: Extent) -> tuple[Extent, WorkSince | None]:
     """How far the store that is to be replaced has come, and what it has that the backup lacks."""
     with suppress(StoreError):
-        latest = copying.extent_of(workspace.database)
+        latest = copying.extent_of(store)
         is_same_workspace = latest.identity == then.identity
-        return latest, copying.work_since(workspace.database, then) if is_same_workspace else None
-    # The backup's own workspace may still run elsewhere, and a broker's workers must tell the two apart.
-    return then._replace(identity=uuid4().hex), None
+        return latest, copying.work_since(store, then) if is_same_workspace else None
+    return then, None
 
 
 def _last_id_logged(workspace: Workspace) -> int:
@@ -180,15 +234,24 @@ def _ends(workspace: Workspace, keys: list[str]) -> Iterator[tuple[str, Ended]]:
             yield key, report_of(key, end)
 
 
-def _swap_in(workspace: Workspace, copy: Path) -> Path | None:
+def swap_in(workspace: Workspace, copy: Path) -> Path | None:
     """The database leaves first and comes last, so it is never found beside another's log, or without its own."""
-    store, aside = workspace.database, None
-    if present := [path for part in _PARTS if (path := Path(f"{store}{part}")).exists()]:
-        aside = Path(mkdtemp(prefix=f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-", dir=workspace.state_dir))
-        for path in present:
-            path.rename(aside / path.name)
+    aside = _move_aside(workspace)
     for part in reversed(_PARTS):
         os.chmod(f"{copy}{part}", 0o640)
-        os.rename(f"{copy}{part}", f"{store}{part}")
+        os.rename(f"{copy}{part}", f"{workspace.database}{part}")
     disk.sync(workspace.state_dir)
-    return aside and aside / store.name
+    return aside
+
+
+def _move_aside(workspace: Workspace) -> Path | None:
+    if not (present := [path for part in _PARTS if (path := Path(f"{workspace.database}{part}")).exists()]):
+        return None
+    folder = _folder_aside(workspace)
+    for path in present:
+        path.rename(folder / path.name)
+    return folder / STORE_FILE
+
+
+def _folder_aside(workspace: Workspace) -> Path:
+    return Path(mkdtemp(prefix=f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%SZ}-", dir=workspace.state_dir))

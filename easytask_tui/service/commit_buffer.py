@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.service.log import log
-from easytask_tui.store.database import StoreError
+from easytask_tui.store.database import StoreAway, StoreError, StoreLost
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord
 from easytask_tui.store.writer import Extras, Writer
@@ -43,6 +43,8 @@ class CommitBuffer:
         """Says whether it could. If not, everything is kept for the next try."""
         try:
             self._writer.commit(changes, self.unstored, time.time())
+        except (StoreAway, StoreLost):
+            raise  # it may have been stored, so it cannot be tried again
         except StoreError as error:
             if self.error is None:
                 log.error("%s; nothing will start until it can be written", error)

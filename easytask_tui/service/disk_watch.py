@@ -12,6 +12,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.reserve import is_down_to_reserve
+from easytask_tui.service import stores
 from easytask_tui.service.large_logs import largest_logs
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import StoreError
@@ -47,7 +48,7 @@ async def watch_disk(
 
 def _offer(workspace: Workspace) -> str:
     try:
-        with closing(Reader(workspace.database)) as reader:
+        with closing(Reader(stores.in_use(workspace))) as reader:
             logs = largest_logs(workspace, reader.run, _LOGS_NAMED)
     except (StoreError, OSError):
         logs = []

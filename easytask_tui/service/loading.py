@@ -20,10 +20,11 @@ def read_files(workspace: Workspace, cache: "CatalogueCache | None" = None) -> t
 
     @functools.cache
     def loaded_files() -> set[str]:
+        from easytask_tui.service import stores
         from easytask_tui.store import copying
 
         with suppress(WorkspaceError, OSError):  # there is no store, or it is not the caller's to read
-            return copying.loaded_files(workspace.database)
+            return copying.loaded_files(stores.in_use(workspace))
         return set()
 
     with suppress(InvalidDefinitions):

@@ -15,7 +15,7 @@ from easytask_tui.schedule.days import Instant
 from easytask_tui.service.commit_buffer import CommitBuffer
 from easytask_tui.service.log import log
 from easytask_tui.service.threads import abandonable
-from easytask_tui.store.database import StoreError
+from easytask_tui.store.database import Location, StoreError
 from easytask_tui.store.pruning import LetGo, Pruning
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Writer
@@ -78,7 +78,7 @@ class Pruner:
         if pruning.runs_deleted:
             before = clock(horizon, self.settings().zone)
             log.info("pruned %s from before %s", counted(pruning.runs_deleted, "run"), before)
-        await abandonable(partial(prune_logs, self.workspace, horizon))
+        await abandonable(partial(prune_logs, self.workspace, self.reader.store, horizon))
 
     async def _take_steps(self, steps: Iterator[None]) -> bool:
         """Says whether it came to the end. It gives up if `keep` changes, as when a typo is fixed."""
@@ -94,7 +94,7 @@ class Pruner:
             await asyncio.sleep(_REST * (time.monotonic() - began))
 
 
-def prune_logs(workspace: Workspace, horizon: Instant) -> None:
+def prune_logs(workspace: Workspace, store: Location, horizon: Instant) -> None:
     """It goes by what the store lacks, so a crash or a restore leaves no file behind for good."""
-    with closing(Reader(workspace.database)) as reader:
+    with closing(Reader(store)) as reader:
         logs_folder.prune(workspace.logs, horizon, reader.known_attempts)

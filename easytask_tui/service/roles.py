@@ -65,7 +65,12 @@ class Caller:
     def why_not(self, verb: Verb) -> str | None:
         """Whatever its target. The engine checks that."""
         if not self.may_send:
-            return f"{self.name} is a viewer here, and may not send events; the owner lists who may under `operators`"
+            remedy = (
+                "gives a token its `role`"
+                if self.name.startswith("token:")
+                else "lists who may under `operators`"
+            )
+            return f"{self.name} is a viewer here, and may not send events; the owner {remedy}"
         if verb is Verb.ADHOC_TASK and self.role is not Role.OWNER:
             return "only the workspace's owner may run a command that is not in its definitions"
         if (teams := self._teams_for(verb)) == ():

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import socket
 import time
-from collections.abc import Container, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
@@ -24,19 +24,21 @@ from easytask_tui.runners.files import is_a_look
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
-from easytask_tui.service import recovery, renaming, state_folder
+from easytask_tui.service import recovery, renaming, state_folder, stores
 from easytask_tui.service.alerts.outbox import Outbox
 from easytask_tui.service.calendar_watch import CalendarWatch
 from easytask_tui.service.commit_buffer import CommitBuffer
 from easytask_tui.service.disk_watch import watch_disk
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
+from easytask_tui.service.outage import Outage
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.pruner import Pruner
 from easytask_tui.service.roles import user_name
 from easytask_tui.service.state_watch import StateWatch
+from easytask_tui.service.threads import abandonable
 from easytask_tui.store.archive import Archive, stored_settings
-from easytask_tui.store.database import StoreError
+from easytask_tui.store.database import StoreAway, StoreError, StoreLost
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
@@ -47,6 +49,7 @@ _LONGEST_SLEEP = 1.0
 _COMMIT_DELAY = 0.03
 _HEARTBEAT_EVERY = 10.0
 _ROWS_AT_ONCE = 500
+_RECONNECT_EVERY = 1.0
 
 
 class Scheduler:
@@ -57,6 +60,7 @@ class Scheduler:
         workspace: Workspace,
         mode: Mode,
         lock: Lock,
+        reader: Reader,
         writer: Writer,
         settings: Settings,
         cache: CatalogueCache,
@@ -68,11 +72,13 @@ class Scheduler:
         self.changed_at_start: list[str] = []  # how the files differed from what was loaded before
         self.reached_at_start: list[str] = []  # and the names that this is about
         self._calendar_watch = CalendarWatch()
-        self.reader = Reader(workspace.database)
+        self.reader = reader
+        self.outage: Outage | None = None  # while a database server is away
+        self.outages = 0  # how often it has failed, so that a long request can tell
         self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
         self._lock, self._writer, self.cache = lock, writer, cache
-        self._state_watch = StateWatch(workspace)
+        self._state_watch = StateWatch(workspace, has_the_store=reader.store == workspace.database)
         self.state_lost: str | None = None  # why it had to stop, and what to do
         self._reports: list[Report] = []
         self._looks: set[str] = set()  # the keys of those that are under way
@@ -83,12 +89,14 @@ class Scheduler:
         self.follows_a_crash = self.debug = False
         access = SchedulerAccess(
             self._report_now,
-            lambda key: is_a_look(key) or bool(self.reader.known_attempts([key])),
+            self._has_attempt,
             self._note_worker,
             self.set_condition,
         )
-        identity, workers = self.reader.scheduler().identity, self.reader.workers()
-        self._remote = RemoteRunner(workspace, settings, identity, workers, access)
+        stored, workers = self.reader.scheduler(), self.reader.workers()
+        self._remote = RemoteRunner(
+            workspace, settings, stored.identity, workers, access, restored_at=stored.restored_at
+        )
         local = LocalRunner(workspace, settings, self._queue_report)
         self.runners = RunnerRouter([local, self._remote], self._queue_report)
         self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
@@ -202,7 +210,8 @@ class Scheduler:
         """Stores the rows that are still to be drawn, a part at a time, and keeps triggers firing meanwhile."""
         while self.engine.has_rows_to_draw and not self.buffer.error:
             await asyncio.sleep(0)
-            self.engine.draw_more()
+            with self._unless_away():
+                self.engine.draw_more()
             if not self.stopped_by:
                 self.step()
             self.commit()
@@ -218,6 +227,7 @@ class Scheduler:
         )
         pruning = asyncio.create_task(pruner.run())
         watching = asyncio.create_task(watch_disk(self.workspace, lambda: self.engine, self.set_condition))
+        recovering = asyncio.create_task(self._recover_from_outages())
         while not self.stopped_by:
             self._woken.clear()
             self.step()
@@ -228,24 +238,81 @@ class Scheduler:
                 raise self._fault
         pruning.cancel()
         watching.cancel()
+        recovering.cancel()
         await self.rows_stored()
 
     async def start_over(self) -> None:
         """The store is the truth, so a fault in the engine is handled as a crash would be."""
         self.runners.close()
-        self._reports, self._looks, self.buffer.unstored = [], set(), Extras()
+        unstored = self.buffer.unstored  # alerts and hosts are not the engine's, and go on as they were
+        self.buffer.unstored = Extras(deliveries=unstored.deliveries, workers=unstored.workers)
+        self._reports, self._looks = [], set()
         if stored := stored_settings(self.reader):
             self.settings = with_secrets(stored, self.workspace)
         self.loaded_fingerprint = None
         self.restore()
         await self.catch_up(after_a_crash=False)
 
+    @contextmanager
+    def _unless_away(self) -> Iterator[None]:
+        """A rule may read the store, so a server's failure can leave the engine half way through a change."""
+        try:
+            yield
+        except (StoreAway, StoreLost) as error:
+            self.note_outage(error)
+
+    def note_outage(self, error: StoreError) -> None:
+        if self.outage is None:
+            log.error("%s; nothing will start until it is back", error)
+        self.outage, self.outages = self.outage or Outage(), self.outages + 1
+        self.outage.is_over, self.buffer.error = False, str(error)
+
+    @property
+    def is_away(self) -> bool:
+        """Then the engine is not used. The store is the truth, and results wait in their files and on their hosts."""
+        return self.outage is not None and not self.outage.is_over
+
+    async def _recover_from_outages(self) -> None:
+        while True:
+            await asyncio.sleep(_RECONNECT_EVERY)
+            if (outage := self.outage) is None:
+                continue
+            try:
+                await abandonable(self._writer.reconnect)
+                outage.is_over, self.buffer.error = True, None
+                self.reader.close()
+                await self.start_over()
+            except StoreLost as lost:
+                return self._give_up(str(lost), f"\n{stores.GONE_BACK}")
+            except StoreError as error:
+                self.note_outage(error)
+            except Exception as fault:
+                self._fault = fault
+                return self._woken.set()
+            if self.is_away:
+                outage.tell_if_long(self.outbox, str(self.buffer.error))
+            else:
+                self.outage = None
+                self.buffer.record_admin("STORE_BACK", outage.end(self.outbox))
+                for (kind, name), detail in outage.conditions.items():
+                    self.set_condition(kind, name, detail)
+                self._woken.set()
+
+    def _has_attempt(self, key: str) -> bool:
+        with self._unless_away():
+            return is_a_look(key) or (not self.is_away and bool(self.reader.known_attempts([key])))
+        return False
+
     def _take_inputs(self) -> None:
         reports, self._reports = self._reports, []
-        if self.buffer.error is None:
-            self.engine.step(reports, time.time())
-        elif reports:  # what cannot be stored is not decided; it will count as missed or late
-            self.engine.apply_reports(reports, time.time())
+        with self._unless_away():
+            if self.is_away:
+                return
+            self._writer.check()
+            if self.buffer.error is None:
+                self.engine.step(reports, time.time())
+            elif reports:  # what cannot be stored is not decided; it will count as missed or late
+                self.engine.apply_reports(reports, time.time())
 
     def step(self) -> None:
         if self._calendar_watch.is_due(self.catalogue):
@@ -281,7 +348,11 @@ class Scheduler:
 
     def set_condition(self, kind: ProblemKind, name: str, detail: str | None) -> None:
         """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
-        self.engine.set_condition(kind, name, detail, time.time())
+        with self._unless_away():
+            if not self.is_away:
+                self.engine.set_condition(kind, name, detail, time.time())
+        if self.outage:
+            self.outage.conditions[kind, name] = detail
         if self.engine.changes.problems:
             self._woken.set()
 
@@ -332,23 +403,34 @@ class Scheduler:
         return answer
 
     def _has_its_state(self) -> bool:
-        """If not, it stops as a crash would: what it has seen since may be false, so none of it is stored."""
         if not self.state_lost and (lost := self._state_watch.what_is_lost()):
-            running = {task.full_name for task in self.engine.live.values()}
-            self.state_lost = (
-                f"the scheduler has stopped, because {lost}. No trigger fires until one is started."
-                + (f" These may still be running: {some(running)}." if running else "")
-                + "\n  If the workspace was moved, start it in the new place, and it adopts what is running."
-                "\n  Otherwise use `easytask restore FILE`: a new store forgets what was disabled, frozen or held."
+            self._give_up(
+                lost,
+                "\n  If the workspace was moved, start it in the new place, and it adopts what is running."
+                "\n  Otherwise use `easytask restore FILE`: a new store forgets what was disabled, frozen or held.",
             )
-            self.stopped_by, self.buffer.error = "STATE_LOST", f"has lost its state: {lost}"
-            self.outbox.post_state_lost(self.state_lost)
-            self._woken.set()
         return not self.state_lost
 
+    def _give_up(self, lost: str, remedy: str) -> None:
+        """It stops as a crash would: what it has seen since may be false, so none of it is stored."""
+        running = {task.full_name for task in self.engine.live.values()}
+        self.state_lost = (
+            f"the scheduler has stopped, because {lost}. No trigger fires until one is started."
+            + (f" These may still be running: {some(running)}." if running else "")
+            + remedy
+        )
+        self.stopped_by, self.buffer.error = "STATE_LOST", f"has lost its state: {lost}"
+        self.outbox.post_to_everyone(
+            "STOPPED", "easytask has stopped: its state is lost", self.state_lost, is_last=True
+        )
+        self._woken.set()
+
     def commit(self) -> None:
-        if not self._has_its_state():
-            return
+        with self._unless_away():
+            if self._has_its_state() and not self.is_away:
+                self._commit()
+
+    def _commit(self) -> None:
         changes = self.engine.changes
         if not (changes or self.buffer.unstored):
             return

@@ -9,10 +9,11 @@ from easytask_tui.config.workspace import Workspace
 
 
 class StateWatch:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, has_the_store: bool) -> None:
         """Make it while the lock is held and the store is open, so that no inode can be used again."""
         self._store = str(workspace.database)
-        paths = (str(workspace.lock), self._store, f"{self._store}-wal", f"{self._store}-shm")
+        parts = (self._store, f"{self._store}-wal", f"{self._store}-shm") if has_the_store else ()
+        paths = (str(workspace.lock), *parts)
         self._opened = {path: os.stat(path) for path in paths if os.path.exists(path)}
 
     def what_is_lost(self) -> str | None:

@@ -1,8 +1,9 @@
 """The queries of `Archive`. Each is built once, since building one takes longer than running it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import count, takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 from sqlalchemy import (
@@ -10,6 +11,7 @@ from sqlalchemy import (
     Select,
     String,
     bindparam,
+    exists,
     func,
     select,
     text,
@@ -19,9 +21,11 @@ from sqlalchemy import (
     union,
 )
 
+from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.history import Search
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import OPEN, Origin
+from easytask_tui.store.facts import has_text
 from easytask_tui.store.tables import (
     ATTEMPT,
     DEFINITION,
@@ -46,18 +50,6 @@ _UNFINISHED = (
 _NAMES = bindparam("names", expanding=True, type_=String)
 _RANGES = {"dates": RUN.c.run_date, "due": RUN.c.due_at, "scheduled": RUN.c.scheduled_at}
 
-_PUBLISHING = text("""
-    NOT EXISTS (
-        SELECT 1 FROM json_each(:params) AS wanted WHERE json_extract(wanted.value, '$[1]') IS NOT coalesce(
-            (SELECT own.value FROM json_each(run.params) AS own WHERE own.key = json_extract(wanted.value, '$[0]')),
-            json_extract(wanted.value, '$[2]')
-        )
-    ) AND EXISTS (
-        SELECT 1 FROM task_run INDEXED BY task_run_by_run, json_each(task_run."values") AS published
-        WHERE run_id = run.id AND full_name = :publisher AND task_run.state = 'SUCCESS' AND published.key = :key
-    )
-""")
-
 DEFINITION_OF_VERSION = select(DEFINITION).where(DEFINITION.c.version == bindparam("version"))
 LOADED_VERSIONS = select(JOB.c.version).where(~JOB.c.removed).order_by(JOB.c.place)
 SOURCES_AS_TEXT = select(JOB.c.version, type_coerce(DEFINITION.c.sources, String)).join(
@@ -69,8 +61,8 @@ LAST_PROBLEM_ID = select(func.max(PROBLEM.c.id))
 LAST_IDS = select(
     *(select(func.max(each)).scalar_subquery() for each in (RUN.c.id, TASK_RUN.c.id, SCHEDULER.c.ids_used))
 )
-LINKED_TO = select(LINK.c.run_id).where(LINK.c.work == bindparam("work"))
-AWAITED = select(*LINK.c["upstream", "run_id"]).where(text("awaited"))
+LINKED_TO = select(LINK.c.run_id).where(LINK.c.work == bindparam("work")).order_by(LINK.c.run_id)
+AWAITED = select(*LINK.c["upstream", "run_id"]).where(text("awaited")).order_by(LINK.c.run_id)
 UPSTREAMS = select(*JOB.c["name", "upstreams"]).where(JOB.c.upstreams != "")
 UNFINISHED_JOBS = select(RUN.c.job).where(RUN.c.id.in_(union(*_UNFINISHED)))
 # A run keeps the dependency that it opened with, which may name a job that its definition no longer does.
@@ -104,7 +96,7 @@ def _of_runs(wanted: ColumnElement[bool]) -> OfRuns:
     return OfRuns(
         select(RUN.c.version).where(wanted),
         select(RUN).where(wanted).order_by(RUN.c.id),
-        select(LINK).where(LINK.c.run_id.in_(ids)),
+        select(LINK).where(LINK.c.run_id.in_(ids)).order_by(LINK.c.run_id, LINK.c.upstream),
         select(TASK_RUN).where(of_these).order_by(TASK_RUN.c.id),
         select(ATTEMPT).where(ATTEMPT.c.key.in_(select(TASK_RUN.c.attempt_key).where(of_these))),
     )
@@ -131,7 +123,9 @@ def of_jobs(*, by_name: bool) -> OfJobs:
     return OfJobs(
         select(JOB.c.version).where(jobs),
         select(JOB).where(jobs).order_by(JOB.c.place),
-        select(*ROW.c[Row._fields]).where(rows),
+        select(*ROW.c[Row._fields])
+        .where(rows)
+        .order_by(*ROW.c["place", "job", "member_place", "item_place"]),
         _of_runs(RUN.c.id.in_(union(*_UNFINISHED, shown, latest, last_missed))),
     )
 
@@ -140,7 +134,8 @@ def for_search(
     search: Search, last_id: int | None, *, newest_first: bool, limit: int | None
 ) -> tuple[Query, Mapping[str, Any]]:
     """The query and its parameters. With `last_id`, it finds no later run."""
-    given: dict[str, Any] = {"job": search.job, "file": search.file, "work": search.work}
+    given: dict[str, Any] = {"job": search.job, "work": search.work}
+    given["file"] = None if search.file is None else _pair("path", search.file)
     given |= {"last_id": last_id, "limit": limit}
     for name, run in (("before", search.before), ("after", search.after)):
         if run:
@@ -152,7 +147,11 @@ def for_search(
             )
     given = {name: value for name, value in given.items() if value is not None}
     if wanted := search.publishing:
-        given |= {"publisher": wanted.full_name, "key": wanted.key, "params": json.dumps(wanted.params)}
+        given |= {"publisher": wanted.full_name, "key": _pair(wanted.key)}
+        for place, (name, value, default) in enumerate(wanted.params):
+            given[f"param_{place}"] = _pair(name, value)
+            if value == default:
+                given[f"param_{place}_or_without"] = _pair(name)
     rest = Search(
         "",
         without=search.without,
@@ -183,9 +182,9 @@ def _search(given: frozenset[str], rest: Search, newest_first: bool) -> Query:
     if "after" in given:
         query = query.where(tuple_(*order[:2]) > tuple_(bindparam("after"), bindparam("after_work")))
     if "file" in given:
-        query = query.where(func.json_extract(RUN.c.file, "$.path") == bindparam("file"))
+        query = query.where(has_text(RUN.c.file, _text("file")))
     if "publisher" in given:
-        query = query.where(_PUBLISHING)
+        query = query.where(*_publishing(given))
     if rest.states:
         query = query.where(RUN.c.state.in_(rest.states))
     if rest.waiting:
@@ -197,3 +196,25 @@ def _search(given: frozenset[str], rest: Search, newest_first: bool) -> Query:
             bindparam("limit")
         )
     return query
+
+
+def _pair(key: str, value: str | None = None) -> str:
+    """As it stands in an object's JSON. With no value, only its start."""
+    return f"{json.dumps(key)}: {'' if value is None else json.dumps(value)}"
+
+
+def _text(name: str) -> ColumnElement[str]:
+    return bindparam(name, type_=String)
+
+
+def _publishing(given: frozenset[str]) -> Iterator[ColumnElement[bool]]:
+    for name in takewhile(given.__contains__, (f"param_{place}" for place in count())):
+        has_it = has_text(RUN.c.params, _text(name))
+        without = f"{name}_or_without"
+        yield has_it | ~has_text(RUN.c.params, _text(without)) if without in given else has_it
+    yield exists().where(
+        TASK_RUN.c.run_id == RUN.c.id,
+        TASK_RUN.c.full_name == bindparam("publisher"),
+        TASK_RUN.c.state == State.SUCCESS,
+        has_text(TASK_RUN.c["values"], _text("key")),
+    )

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, Text, cast, func, or_, select
+from sqlalchemy import ColumnElement, or_, select
 
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.definitions.names import NoSuchName, split_item
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store import columns
+from easytask_tui.store.facts import has_text
 from easytask_tui.store.reader import EVENTS, Reader
 from easytask_tui.store.records import EventRecord
 from easytask_tui.store.tables import ATTEMPT, EVENT
@@ -53,7 +54,7 @@ def _reaching(target: str) -> Iterator[ColumnElement[bool]]:
     job, _, member = name.partition("/")
     whole_names = [name, f"{job}/"] if member else [name]
     texts = [*map(json.dumps, whole_names), *([] if member else [json.dumps(f"{job}/")[:-1]])]
-    return (func.instr(cast(EVENT.c.reached, Text), text) > 0 for text in texts)
+    return (has_text(EVENT.c.reached, text) for text in texts)
 
 
 def full_name(reader: Reader, target: str) -> str:

@@ -2,8 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+from typing import Protocol, TypeAlias
 
 from sqlalchemy import (
     Column,
@@ -26,8 +27,8 @@ from easytask_tui.definitions import disk
 from easytask_tui.store.tables import Stored
 
 # The migrations, oldest first. Listed here so that opening a current store does not import Alembic.
-FORMATS = ("0001", "0002", "0003")
-_VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
+FORMATS = ("0001", "0002", "0003", "0004")
+VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 # Short, because the scheduler's loop waits here. It keeps what it could not store, and tries again.
 _LOCK_PATIENCE = 0.25
@@ -39,8 +40,38 @@ class StoreError(WorkspaceError):
     """The store cannot be read or written just now."""
 
 
+class StoreAway(StoreError):
+    """A database server has failed. What was last sent to it may or may not have been stored."""
+
+
+class StoreLost(StoreError):
+    """It is no longer what this scheduler wrote, or no longer this scheduler's to write."""
+
+
+class DatabaseServer(Protocol):
+    """A database server. As text, it is its name for messages."""
+
+    url: str
+
+    def open(self) -> Engine: ...
+
+    def explained(self, doing: str) -> AbstractContextManager[None]: ...
+
+
+Location: TypeAlias = Path | DatabaseServer
+
+
 class NoStore(WorkspaceError):
     """No scheduler has run in this workspace yet."""
+
+
+def open_to_read(store: Location) -> Engine:
+    return open_database(store, writable=False) if isinstance(store, Path) else store.open()
+
+
+def explained(store: Location, doing: str) -> AbstractContextManager[None]:
+    """Turns the driver's errors into ours."""
+    return _explained(store, doing) if isinstance(store, Path) else store.explained(doing)
 
 
 def open_database(path: Path, *, writable: bool) -> Engine:
@@ -67,7 +98,7 @@ def open_database(path: Path, *, writable: bool) -> Engine:
 
 
 @contextmanager
-def explained(path: Path, doing: str) -> Iterator[None]:
+def _explained(path: Path, doing: str) -> Iterator[None]:
     try:
         yield
     except (DBAPIError, sqlite3.Error) as error:
@@ -86,6 +117,22 @@ def _remedy(path: Path) -> str:
     )
 
 
+def present_format(store: Location) -> str | None:
+    """None if there is no store there yet."""
+    if not isinstance(store, Path):
+        with looking_at(store) as connection:
+            return stored_format(connection, store)
+    try:
+        store.stat()
+    except FileNotFoundError:
+        return None
+    except PermissionError:
+        raise StoreError(
+            f"you may not read {store.parent}.\n  Its owner can share it with the `share_with` setting."
+        ) from None
+    return format_of(store)
+
+
 def format_of(path: Path) -> str:
     """Of a file that exists. A store gets its name only when it is whole, so an empty one has been damaged."""
     if path.stat().st_size:  # SQLite would delete an empty file's write-ahead log
@@ -96,9 +143,9 @@ def format_of(path: Path) -> str:
 
 
 @contextmanager
-def looking_at(path: Path, doing: str = "read") -> Iterator[Connection]:
+def looking_at(path: Location, doing: str = "read") -> Iterator[Connection]:
     """A read-only connection, which leaves a newer version's store untouched and needs no write lock."""
-    database = open_database(path, writable=False)
+    database = open_to_read(path)
     try:
         with explained(path, doing), database.connect() as connection:
             yield connection
@@ -106,10 +153,10 @@ def looking_at(path: Path, doing: str = "read") -> Iterator[Connection]:
         database.dispose()
 
 
-def stored_format(connection: Connection, path: Path) -> str | None:
-    if not inspect(connection).has_table(_VERSION.name):
+def stored_format(connection: Connection, path: Location) -> str | None:
+    if not inspect(connection).has_table(VERSION.name):
         return None
-    found: str | None = connection.scalar(select(_VERSION.c.version_num))
+    found: str | None = connection.scalar(select(VERSION.c.version_num))
     if found is not None and found not in FORMATS:
         raise StoreError(
             f"{path} was written by a newer version of easytask (format {found}; this one reads up to "
@@ -130,8 +177,8 @@ def create(path: Path) -> None:
         with explained(path, "open"), database.begin() as connection:
             connection.exec_driver_sql("BEGIN")
             Stored.metadata.create_all(connection)
-            _VERSION.create(connection)
-            connection.execute(insert(_VERSION), {"version_num": FORMATS[-1]})
+            VERSION.create(connection)
+            connection.execute(insert(VERSION), {"version_num": FORMATS[-1]})
     finally:
         database.dispose()
     draft.rename(path)

@@ -7,7 +7,11 @@ from enum import Enum
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import JSON, Dialect, TypeDecorator
+from sqlalchemy import JSON, ColumnElement, Dialect, Integer, Text, TypeDecorator, type_coerce
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.types import TypeEngine
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.causes import Action, Doubt, FileFate, Simple, Undone
@@ -52,10 +56,40 @@ def decode(stored: Any) -> Any:
     return Fact.kinds[stored["is"]](**{name: decode(each) for name, each in stored.items() if name != "is"})
 
 
-class Facts(TypeDecorator[Any]):
-    """What is read cannot change, so rows that hold the same text share one value."""
+class Json(TypeDecorator[Any]):
+    """The text that `json.dumps` gives, so that queries can search it. PostgreSQL's own types would refuse some."""
 
     impl = JSON(none_as_null=True)
+    cache_ok = True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        return Text() if dialect.name == "postgresql" else self.impl_instance
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], str | None]:
+        return lambda value: None if value is None else json.dumps(value)
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any]:
+        return lambda text: None if text is None else json.loads(text)
+
+
+def has_text(column: ColumnElement[Any], part: ColumnElement[str] | str) -> ColumnElement[bool]:
+    """Whether the column's JSON has this in it, in the same case. Inside a string, JSON escapes every quote."""
+    return _Place(type_coerce(column, Text), part) > 0
+
+
+class _Place(FunctionElement[int]):
+    type, inherit_cache = Integer(), True
+
+
+@compiles(_Place)
+def _place_in_sql(element: _Place, compiler: SQLCompiler, **options: Any) -> str:
+    function = "strpos" if compiler.dialect.name == "postgresql" else "instr"
+    return f"{function}({compiler.process(element.clauses, **options)})"
+
+
+class Facts(Json):
+    """What is read cannot change, so rows that hold the same text share one value."""
+
     cache_ok = True
 
     def __init__(self, build: Callable[[Any], Any] | None = None) -> None:
@@ -79,10 +113,9 @@ class Facts(TypeDecorator[Any]):
         return read
 
 
-class Inputs(TypeDecorator[Any]):
+class Inputs(Json):
     """Each is a plain list, since nearly every task run has some, and is stored several times."""
 
-    impl = JSON()
     cache_ok = True
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select, text
 
+from easytask_tui.config.settings import settings_from_store
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.schedule.days import Instant
@@ -40,9 +41,10 @@ def live_attempts(reader: Reader) -> list[LiveAttempt]:
 def recent_workers(reader: Reader, now: Instant) -> list[Worker]:
     """Once nothing waits for it, a worker that has long been silent is left out, and so is a former SSH host."""
     workers, settings = reader.workers(), reader.scheduler().settings or {}
-    named = {name.casefold() for name, host in settings.get("hosts", {}).items() if host["ssh"]}
+    hosts = settings_from_store(settings).ssh_hosts
+    named = {(name, destination) for name, host in hosts.items() for destination in host.ssh}
     by_age = sorted(workers, key=lambda worker: worker.last_seen)
-    latest = {worker.queues[0]: worker for worker in by_age if worker.ssh and worker.queues[0] in named}
+    latest = {machine: worker for worker in by_age if (machine := (worker.queues[0], worker.ssh)) in named}
     awaited = {attempt.worker for attempt in live_attempts(reader)}
     return [
         worker

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -34,7 +33,15 @@ from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import OPEN, WITH_TURN, Attempt, Origin
 from easytask_tui.store import columns
-from easytask_tui.store.database import FORMATS, NoStore, StoreError, explained, format_of, open_database
+from easytask_tui.store.database import (
+    FORMATS,
+    Location,
+    NoStore,
+    StoreError,
+    explained,
+    open_to_read,
+    present_format,
+)
 from easytask_tui.store.records import (
     DefinitionRecord,
     Delivery,
@@ -123,9 +130,9 @@ def _is_an_item_of(member: ColumnElement[Any]) -> ColumnElement[bool]:
 class Reader:
     """Every method raises NoStore until a scheduler has run. Threads may share one."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._database = open_database(path, writable=False)
+    def __init__(self, store: Location) -> None:
+        self.store = store
+        self._database = open_to_read(store)
         self._checked = False
         self._in_use = threading.Lock()
 
@@ -138,23 +145,16 @@ class Reader:
         """A connection on which every query sees the same commit."""
         if not self._checked:
             self._check()
-        with self._in_use, explained(self._path, "read"), self._database.connect() as connection:
+        with self._in_use, explained(self.store, "read"), self._database.connect() as connection:
             yield connection
 
     def _check(self) -> None:
         nothing_yet = NoStore("no scheduler has run in this workspace yet; start one with `easytask`")
-        try:
-            self._path.stat()
-        except FileNotFoundError:
-            raise nothing_yet from None
-        except PermissionError:
-            raise StoreError(
-                f"you may not read {self._path.parent}.\n"
-                "  Its owner can share it with the `share_with` setting."
-            ) from None
-        if format_of(self._path) != FORMATS[-1]:
-            raise StoreError(f"{self._path} has an older format; start the scheduler once to upgrade it")
-        with self._in_use, explained(self._path, "read"), self._database.connect() as connection:
+        if (found := present_format(self.store)) is None:
+            raise nothing_yet
+        if found != FORMATS[-1]:
+            raise StoreError(f"{self.store} has an older format; start the scheduler once to upgrade it")
+        with self._in_use, explained(self.store, "read"), self._database.connect() as connection:
             if connection.scalar(select(SCHEDULER.c.id)) is None:
                 raise nothing_yet
         self._checked = True

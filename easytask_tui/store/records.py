@@ -67,6 +67,8 @@ class SchedulerRecord(NamedTuple):
     pruned_at: Instant
     believed_time: Instant
     pruned_before: Instant
+    restored_at: Instant | None
+    moved: bool
 
 
 class RunRecord(NamedTuple):

@@ -6,11 +6,27 @@ at the time stays as it was said, and so do the audit trail and the alerts. Logs
 
 import json
 from collections.abc import Callable, Collection
-from functools import lru_cache
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, TypeAlias
 
-from sqlalchemy import Connection, Table, bindparam, delete, select, text, update
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    delete,
+    func,
+    insert,
+    null,
+    select,
+    true,
+    tuple_,
+    type_coerce,
+    update,
+)
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Document, Source
@@ -21,8 +37,21 @@ from easytask_tui.definitions.stored import stored_job
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.steps import approval_digest, wait_digest
 from easytask_tui.store.columns import to_sources
-from easytask_tui.store.facts import Facts
-from easytask_tui.store.tables import DEFINITION, JOB, OCCURRENCE, PROBLEM, RUN, SCHEDULER, TASK_RUN
+from easytask_tui.store.facts import Facts, has_text
+from easytask_tui.store.tables import (
+    DEFINITION,
+    HOLD,
+    JOB,
+    JOURNAL,
+    KNOWN_FILE,
+    LINK,
+    OCCURRENCE,
+    PROBLEM,
+    ROW,
+    RUN,
+    SCHEDULER,
+    TASK_RUN,
+)
 from easytask_tui.store.writer import Writer
 
 # The fields of facts that name a job or a member.
@@ -43,14 +72,8 @@ EXPRESSIONS = {("ForTasks", "expression"), ("SuccessWhenUnmet", "expression")}
 _Digests = dict[tuple[str, str], str]  # the new one, by the job's old name and the old one
 _ANY_SETTINGS = Settings(timezone="UTC")
 
-_CONCERNED = "(SELECT value FROM json_each(:concerned))"
-_AFFECTED = "(SELECT value FROM json_each(:affected))"
-_THEIR_RUNS = f"(SELECT id FROM run WHERE job IN {_CONCERNED})"
-# A member's full name sorts between its group's name with a slash, and with the character after the slash.
-_THEIR_ENTRIES = f"""(
-    SELECT id FROM journal WHERE name IN {_AFFECTED} UNION ALL
-    SELECT journal.id FROM json_each(:affected) CROSS JOIN journal ON name > value || '/' AND name < value || '0'
-)"""
+_ROWS_AT_ONCE = 5000
+_Change: TypeAlias = Callable[[str, Any], Any]  # of a column's text, given the name of its row's job
 
 
 def rename(writer: Writer, renames: Renames, reserved: Collection[str]) -> None:
@@ -61,15 +84,12 @@ def rename(writer: Writer, renames: Renames, reserved: Collection[str]) -> None:
     with writer.transaction() as connection:
         names = _names_in(connection, renames.jobs_affected)
         renames = renames.making_room({*names, *reserved}, REPLACED)
-        changed, digests = _rename_definitions(connection, renames)
-        _Names(renames, names, digests).add_functions(connection)
-        concerned = {*renames.jobs_affected, *changed}
-        given = {"affected": json.dumps(renames.jobs_affected)}
-        followed = f"SELECT upstream FROM link WHERE run_id IN (SELECT id FROM run WHERE job IN {_AFFECTED})"
-        concerned.update(connection.scalars(text(followed), given))
-        given["concerned"] = json.dumps(list(concerned))
-        for statement in (*_within_rows(), *_of_rows()):
-            connection.execute(text(statement), given)
+        changed, versions, digests = _rename_definitions(connection, renames)
+        affected = renames.jobs_affected
+        followed = select(LINK.c.upstream).distinct().where(LINK.c.run_id.in_(_runs_of(affected)))
+        concerned = list({*affected, *changed, *connection.scalars(followed)})
+        _rename_within_rows(connection, _Names(renames, names, digests, versions), affected, concerned)
+        _rename_rows(connection, renames, affected)
         # So that those who only read load the grid and the problems again.
         connection.execute(update(SCHEDULER).values(layout=SCHEDULER.c.layout + 1))
         connection.execute(
@@ -79,13 +99,15 @@ def rename(writer: Writer, renames: Renames, reserved: Collection[str]) -> None:
 
 def _names_in(connection: Connection, groups: list[str]) -> set[str]:
     """Of every job, and of the members that these have had in any version."""
-    of_groups = text(f"SELECT key FROM definition, json_each(sources) WHERE job IN {_AFFECTED}")
-    members = connection.scalars(of_groups, {"affected": json.dumps(groups)}).all()
+    of_groups = connection.scalars(select(DEFINITION.c.sources).where(DEFINITION.c.job.in_(groups)))
+    members = [name for sources in of_groups for name in sources]
     return {*connection.scalars(select(JOB.c.name)), *members}
 
 
-def _rename_definitions(connection: Connection, renames: Renames) -> tuple[set[str], _Digests]:
-    """A version is a digest of its document, so it changes too. Returns the jobs that had such a version."""
+def _rename_definitions(
+    connection: Connection, renames: Renames
+) -> tuple[set[str], dict[str, str], _Digests]:
+    """A version is a digest of its document, so it changes too. Returns first the jobs that had one."""
     versions, new_rows, jobs, digests = {}, [], set(), _Digests()
     for old in connection.execute(select(DEFINITION)):
         if (document := renames.of_document(old.document)) != old.document:
@@ -98,9 +120,12 @@ def _rename_definitions(connection: Connection, renames: Renames) -> tuple[set[s
     if versions:
         gone = delete(DEFINITION).where(DEFINITION.c.version == bindparam("old"))
         connection.execute(gone, [{"old": version} for version in versions])
-        connection.execute(insert(DEFINITION).on_conflict_do_nothing(), new_rows)
-    _add_function(connection, "new_version", lambda version: versions.get(version, version))
-    return jobs, digests
+        there = set(connection.scalars(select(DEFINITION.c.version)))
+        if new_rows := list(
+            {row["version"]: row for row in new_rows if row["version"] not in there}.values()
+        ):
+            connection.execute(insert(DEFINITION), new_rows)
+    return jobs, versions, digests
 
 
 def _digests_of(document: Document, sources: dict[str, Source], renames: Renames) -> _Digests:
@@ -117,82 +142,144 @@ def _digests_of(document: Document, sources: dict[str, Source], renames: Renames
     }
 
 
-def _within_rows() -> list[str]:
-    """These come first, since they find their rows, and tell members from jobs, by the old names."""
-    job_of_run = "(SELECT job FROM run WHERE run.id = run_id)"
-    job_of_problem = "(SELECT job FROM problem WHERE problem.id = problem_id)"
+def _runs_of(jobs: list[str]) -> Select[int]:
+    return select(RUN.c.id).where(RUN.c.job.in_(jobs))
+
+
+def _rename_within_rows(
+    connection: Connection, new: "_Names", affected: list[str], concerned: list[str]
+) -> None:
+    """This comes first, since it finds its rows, and tells members from jobs, by the old names."""
+    theirs = _runs_of(concerned)
+    job_of_run = select(RUN.c.job).where(RUN.c.id == TASK_RUN.c.run_id).scalar_subquery()
+    job_of_problem = select(PROBLEM.c.job).where(PROBLEM.c.id == OCCURRENCE.c.problem_id).scalar_subquery()
+
+    def facts(table: Table) -> dict[str, _Change]:
+        return {
+            each.name: new.fact
+            for each in table.columns
+            if isinstance(each.type, Facts) and not each.type.build
+        }
+
+    rewrite = partial(_rewrite, connection)
     # Staleness and links name what is further up, which no definition of their job does.
-    return [
-        f"""UPDATE task_run SET {_facts(TASK_RUN, job_of_run)}, inputs = new_inputs(inputs),
-            full_name = new_name(full_name) WHERE run_id IN {_THEIR_RUNS}""",
-        f"""UPDATE task_run SET stale = new_fact(NULL, stale)
-            WHERE stale IS NOT NULL AND run_id NOT IN {_THEIR_RUNS}""",
-        """UPDATE link SET link = new_fact(NULL, link) WHERE instr(link, '"via"')""",
-        f"""UPDATE run SET {_facts(RUN, "job")}, inputs = new_inputs(inputs), version = new_version(version),
-            opener = new_name(opener), followed_by = new_names(followed_by) WHERE job IN {_CONCERNED}""",
-        f"""UPDATE job SET {_facts(JOB, "name")}, version = new_version(version), flags = new_keys(flags),
-            upstreams = new_words(upstreams) WHERE name IN {_CONCERNED} OR notice IS NOT NULL""",
-        f"UPDATE occurrence SET {_facts(OCCURRENCE, job_of_problem)}",
-        f"UPDATE problem SET {_facts(PROBLEM, 'job')}",
-        f"UPDATE problem SET name = new_name(name), job = new_name(job) WHERE job IN {_AFFECTED}",
-        "UPDATE problem SET name = new_name(name) WHERE json_extract(latest, '$.cause.is') = 'CannotWatch'",
-        f"UPDATE journal SET name = new_name(name) WHERE id IN {_THEIR_ENTRIES}",
-    ]
-
-
-def _facts(table: Table, job: str) -> str:
-    names = (
-        column.name for column in table.columns if isinstance(column.type, Facts) and not column.type.build
+    rewrite(
+        TASK_RUN, TASK_RUN.c.stale.is_not(None) & TASK_RUN.c.run_id.not_in(theirs), null(), stale=new.fact
     )
-    return ", ".join(f"{name} = new_fact({job}, {name})" for name in names)
+    rewrite(LINK, has_text(LINK.c.link, '"via"'), null(), link=new.fact)
+    rewrite(
+        TASK_RUN,
+        TASK_RUN.c.run_id.in_(theirs),
+        job_of_run,
+        **facts(TASK_RUN),
+        inputs=new.inputs,
+        full_name=new.name,
+    )
+    of_runs = {"inputs": new.inputs, "version": new.version, "opener": new.name, "followed_by": new.names}
+    rewrite(RUN, RUN.c.job.in_(concerned), RUN.c.job, **facts(RUN), **of_runs)
+    of_jobs = {"version": new.version, "flags": new.keys, "upstreams": new.words}
+    rewrite(JOB, JOB.c.name.in_(concerned) | JOB.c.notice.is_not(None), JOB.c.name, **facts(JOB), **of_jobs)
+    rewrite(OCCURRENCE, true(), job_of_problem, **facts(OCCURRENCE))
+    rewrite(PROBLEM, true(), PROBLEM.c.job, **facts(PROBLEM))
+    is_of_a_trigger = has_text(PROBLEM.c.latest, '"CannotWatch"')
+    rewrite(PROBLEM, PROBLEM.c.job.in_(affected) | is_of_a_trigger, null(), name=new.name, job=new.name)
 
 
-def _of_rows() -> list[str]:
-    return [
-        *_unique("link", "upstream", f"run_id IN {_THEIR_RUNS}"),
-        *_unique("run", "job", f"job IN {_AFFECTED}"),
-        *_unique("job", "name", f"name IN {_AFFECTED}"),
-        *_unique("known_file", "job", f"job IN {_AFFECTED}"),
-        *_unique("grid_row", "name", f"job IN {_AFFECTED}"),
-        f"UPDATE grid_row SET job = new_name(job) WHERE job IN {_AFFECTED}",
-        *_unique("hold", "scope", "true", function="new_scope"),
-    ]
+def _rewrite(
+    connection: Connection,
+    table: Table,
+    wanted: ColumnElement[bool],
+    its_job: ColumnElement[Any],
+    /,
+    **changes: _Change,
+) -> None:
+    """It goes by the rows' keys, a part at a time, so that a long history takes no more memory than a short one."""
+    key, cached = (
+        list(table.primary_key.columns),
+        [lru_cache(maxsize=4096)(each) for each in changes.values()],
+    )
+    texts = [type_coerce(table.c[name], Text) for name in changes]
+    query = select(*key, its_job.label("its_job"), *texts).where(wanted).order_by(*key).limit(_ROWS_AT_ONCE)
+    changing = update(table).where(*(each == bindparam(f"key_{each.name}") for each in key))
+    changing = changing.values({name: bindparam(f"new_{name}", type_=Text) for name in changes})
+    given = [*(f"key_{each.name}" for each in key), *(f"new_{name}" for name in changes)]
+    rows = connection.execute(query).all()
+    while rows:
+        changed = []
+        for row in rows:
+            job, *old = row[len(key) :]
+            new = [text and change(job or "", text) for change, text in zip(cached, old, strict=True)]
+            if new != old:
+                changed.append(dict(zip(given, [*row[: len(key)], *new], strict=True)))
+        if changed:
+            connection.execute(changing, changed)
+        rows = connection.execute(query.where(tuple_(*key) > tuple_(*rows[-1][: len(key)]))).all()
 
 
-def _unique(table: str, column: str, rows: str, function: str = "new_name") -> tuple[str, str]:
+def _rename_rows(connection: Connection, renames: Renames, affected: list[str]) -> None:
+    def new_scope(scope: str) -> str:
+        target = holds.target_of(scope)
+        return holds.on_target(renames.full(target)) if target else scope
+
+    rename = partial(_rename_column, connection)
+    for column in (LINK.c.upstream, RUN.c.job, JOB.c.name, KNOWN_FILE.c.job):
+        rename(column, renames.full, [column.in_(affected)])
+    for column in (ROW.c.name, ROW.c.job):
+        rename(column, renames.full, [ROW.c.job.in_(affected)])
+    rename(HOLD.c.scope, new_scope, [true()])
+    # A member's full name sorts between its group's name with a slash, and with the character after the slash.
+    members = (
+        JOURNAL.c.name.between(f"{job}/", f"{job}0") & (JOURNAL.c.name != f"{job}0") for job in affected
+    )
+    rename(JOURNAL.c.name, renames.full, [JOURNAL.c.name.in_(affected), *members])
+
+
+def _rename_column(
+    connection: Connection,
+    column: Column[str],
+    new_name: Callable[[str], str],
+    parts: list[ColumnElement[bool]],
+) -> None:
     """In two steps, since one row may take the value of another that has yet to change."""
-    return (
-        f"""UPDATE {table} SET {column} = char(1) || {function}({column})
-            WHERE {rows} AND {column} != {function}({column})""",
-        f"UPDATE {table} SET {column} = substr({column}, 2) WHERE {column} < char(2)",
-    )
+    for wanted in parts:
+        names = connection.scalars(select(column).distinct().where(wanted)).all()
+        marked = [{"old": name, "new": f"\x01{new_name(name)}"} for name in names if new_name(name) != name]
+        marking = update(column.table).where(column == bindparam("old")).values({column: bindparam("new")})
+        if marked:
+            connection.execute(marking, marked)
+    connection.execute(update(column.table).where(column < "\x02").values({column: func.substr(column, 2)}))
 
 
 class _Names:
-    """The SQL functions. Each takes a column's text, and gives it with the new names."""
+    """Each public method takes a column's text, and gives it with the new names."""
 
-    def __init__(self, renames: Renames, known: Collection[str], digests: _Digests) -> None:
-        self._renames, self._known, self._digests = renames, known, digests
+    def __init__(
+        self, renames: Renames, known: Collection[str], digests: _Digests, versions: dict[str, str]
+    ) -> None:
+        self._renames, self._known, self._digests, self._versions = renames, known, digests, versions
 
-    def add_functions(self, connection: Connection) -> None:
-        full = self._renames.full
-        functions: dict[str, Callable[..., str]] = {
-            "new_name": full,
-            "new_scope": self._scope,
-            "new_words": lambda words: " ".join(map(full, words.split())),
-            "new_names": _on_json(lambda names: [full(name) for name in names]),
-            "new_keys": _on_json(lambda by_name: {full(name): each for name, each in by_name.items()}),
-            "new_inputs": _on_json(
-                lambda inputs: [[need, full(name), *rest] for need, name, *rest in inputs]
-            ),
-            "new_fact": lambda job, fact: json.dumps(self._fact(job or "", json.loads(fact))),
-        }
-        for name, function in functions.items():
-            _add_function(connection, name, function)
+    def name(self, job: str, name: str) -> str:
+        return self._renames.full(name)
 
-    def _scope(self, scope: str) -> str:
-        target = holds.target_of(scope)
-        return holds.on_target(self._renames.full(target)) if target else scope
+    def version(self, job: str, version: str) -> str:
+        return self._versions.get(version, version)
+
+    def words(self, job: str, words: str) -> str:
+        return " ".join(map(self._renames.full, words.split()))
+
+    def names(self, job: str, stored: str) -> str:
+        return json.dumps([self._renames.full(name) for name in json.loads(stored)])
+
+    def keys(self, job: str, stored: str) -> str:
+        return json.dumps({self._renames.full(name): each for name, each in json.loads(stored).items()})
+
+    def inputs(self, job: str, stored: str) -> str:
+        return json.dumps(
+            [[need, self._renames.full(name), *rest] for need, name, *rest in json.loads(stored)]
+        )
+
+    def fact(self, job: str, stored: str) -> str:
+        return json.dumps(self._fact(job, json.loads(stored)))
 
     def _fact(self, job: str, stored: Any) -> Any:
         if isinstance(stored, list):
@@ -220,18 +307,3 @@ class _Names:
         """A single task has the name of its job."""
         is_a_member = f"{job}/{name.partition('[')[0]}" in self._known
         return self._renames.task(job, name) if is_a_member else self._renames.full(name)
-
-
-def _on_json(change: Callable[[Any], Any]) -> Callable[[str], str]:
-    return lambda stored: json.dumps(change(json.loads(stored)))
-
-
-def _add_function(connection: Connection, name: str, function: Callable[..., str | None]) -> None:
-    """It gives NULL if its last argument is NULL."""
-
-    @lru_cache(maxsize=4096)
-    def call(*given: str | None) -> str | None:
-        return None if given[-1] is None else function(*given)
-
-    driver: Any = connection.connection.driver_connection
-    driver.create_function(name, -1, call)

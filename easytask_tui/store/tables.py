@@ -6,12 +6,12 @@ from datetime import date
 from typing import Any
 
 from sqlalchemy import (
-    JSON,
     BigInteger,
     Column,
     Double,
     Enum,
     Index,
+    Integer,
     MetaData,
     Table,
     UniqueConstraint,
@@ -25,7 +25,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import TrackRecord
 from easytask_tui.engine.model.runs import Origin, Stage
-from easytask_tui.store.facts import Facts, Inputs
+from easytask_tui.store.facts import Facts, Inputs, Json
 
 # Spelt out, because a partial index serves only a query that has the very same words.
 IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"
@@ -42,7 +42,7 @@ def _time(**options: Any) -> Any:
 
 
 def _json() -> Any:
-    return Field(sa_type=JSON)
+    return Field(sa_type=Json)
 
 
 def _fact() -> Any:
@@ -85,6 +85,8 @@ class StoredScheduler(Stored, table=True):
     believed_time: float = _time(default=0)  # at that moment; behind the clock after a jump
     pruned_before: float = _time(default=0)  # the journal is whole only from here
     ids_used: int = 0  # by runs that a restore has dropped
+    restored_at: float | None = _time(default=None)
+    moved: bool = Field(sa_column_kwargs={"server_default": "0"})  # its history goes on in another store
 
 
 class StoredDefinition(Stored, table=True):
@@ -230,7 +232,7 @@ class StoredTaskRun(Stored, table=True):
     repaired: Any = _fact()
     waited: float = _seconds()
     values: dict[str, str] = _json()
-    unmasked: Any = Field(sa_type=JSON(none_as_null=True), nullable=True)
+    unmasked: Any = Field(sa_type=Json, nullable=True)
 
 
 class StoredAttempt(Stored, table=True):
@@ -435,6 +437,10 @@ JOURNAL = _table(StoredEntry)
 EVENT = _table(StoredEvent)
 WORKER = _table(StoredWorker)
 DELIVERY = _table(StoredDelivery)
+
+for _column in (column for table in Stored.metadata.tables.values() for column in table.columns):
+    if type(_column.type) is Integer:  # SQLite's have 64 bits
+        _column.type = _column.type.with_variant(BigInteger(), "postgresql")
 
 # What a result's state does not tell: whether it is stale, and whether it was bypassed.
 _MEMBER = TASK_RUN.alias("member")

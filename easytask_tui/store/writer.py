@@ -1,15 +1,13 @@
 """The one writer. Only the scheduler that holds the workspace's lock may make one."""
 
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, Protocol
 from uuid import uuid4
 
-from sqlalchemy import Connection, Table, bindparam, delete, func, insert, select, text, update
-from sqlalchemy.dialects import sqlite
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, text, update
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.engine.model.attempts import Worker
@@ -17,19 +15,11 @@ from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.store import columns, problems
 from easytask_tui.store.database import (
-    FORMATS,
-    StoreError,
-    create,
-    explained,
-    format_of,
     looking_at,
-    migrate,
-    open_database,
-    stored_format,
-    undo_unfinished_write,
 )
-from easytask_tui.store.prepared import Prepared
+from easytask_tui.store.prepared import Batch, Prepared, Upsert
 from easytask_tui.store.records import Delivery, EventRecord
+from easytask_tui.store.sqlite_session import SqliteSession
 from easytask_tui.store.tables import (
     ATTEMPT,
     DEFINITION,
@@ -49,41 +39,30 @@ from easytask_tui.store.tables import (
     WORKER,
 )
 
-
-def _upsert(table: Table, *fixed: str) -> Prepared:
-    """`fixed` columns are set only in a new row. Setting one rewrites its indexes, even to the same value."""
-    statement = sqlite.insert(table)
-    changing = (
-        column.name for column in table.columns if not column.primary_key and column.name not in fixed
-    )
-    updates = {name: statement.excluded[name] for name in changing}
-    return Prepared(statement.on_conflict_do_update(index_elements=table.primary_key.columns, set_=updates))
-
-
-_PUT_DEFINITION = _upsert(DEFINITION, "job", "document", "loaded_at")
-_PUT_JOB = _upsert(JOB)
-_PUT_RUN = _upsert(RUN, "work", "job", "version", "trigger_at", "run_date", "due_at")
+_PUT_DEFINITION = Upsert(DEFINITION, "job", "document", "loaded_at")
+_PUT_JOB = Upsert(JOB)
+_PUT_RUN = Upsert(RUN, "work", "job", "version", "trigger_at", "run_date", "due_at")
 _SET_VERSION = Prepared(update(RUN).where(RUN.c.id == bindparam("run")), ["version"])
-_PUT_LINK = _upsert(LINK)
-_PUT_TASK_RUN = _upsert(TASK_RUN, "run_id", "full_name")
-_PUT_ATTEMPT = _upsert(ATTEMPT, "task_run_id", "boot")
-_PUT_FILE = _upsert(KNOWN_FILE)
+_PUT_LINK = Upsert(LINK)
+_PUT_TASK_RUN = Upsert(TASK_RUN, "run_id", "full_name")
+_PUT_ATTEMPT = Upsert(ATTEMPT, "task_run_id", "boot")
+_PUT_FILE = Upsert(KNOWN_FILE)
 _DROP_FILE = Prepared(
     delete(KNOWN_FILE).where(KNOWN_FILE.c.job == bindparam("job"), KNOWN_FILE.c.name == bindparam("name"))
 )
-_PUT_ROW = _upsert(ROW, "job")
-_PUT_ROW_IN_ITS_PLACE = _upsert(ROW, "job", "place", "member_place", "item_place")
-_PUT_WORKER = _upsert(WORKER)
-_PUT_DELIVERY = _upsert(DELIVERY)
-_PUT_PROBLEM = _upsert(PROBLEM)
-_PUT_OCCURRENCE = _upsert(OCCURRENCE)
+_PUT_ROW = Upsert(ROW, "job")
+_PUT_ROW_IN_ITS_PLACE = Upsert(ROW, "job", "place", "member_place", "item_place")
+_PUT_WORKER = Upsert(WORKER)
+_PUT_DELIVERY = Upsert(DELIVERY)
+_PUT_PROBLEM = Upsert(PROBLEM)
+_PUT_OCCURRENCE = Upsert(OCCURRENCE)
 _DROP_OCCURRENCE = Prepared(
     delete(OCCURRENCE).where(
         OCCURRENCE.c.problem_id == bindparam("problem_id"), OCCURRENCE.c.id == bindparam("id")
     )
 )
 _DROP_ROW = Prepared(delete(ROW).where(ROW.c.name == bindparam("name")))
-_ADD_ENTRY = Prepared(insert(JOURNAL), [name for name in JOURNAL.c.keys() if name != "id"])  # noqa: SIM118
+_ADD_ENTRY = Prepared(insert(JOURNAL).inline(), [name for name in JOURNAL.c.keys() if name != "id"])  # noqa: SIM118
 _DROP_HOLDS = Prepared(delete(HOLD))
 _ADD_HOLD = Prepared(insert(HOLD))
 _ADD_SCHEDULER = Prepared(insert(SCHEDULER))
@@ -91,13 +70,13 @@ _NEXT_LAYOUT = Prepared(update(SCHEDULER).values(layout=text("layout + 1")), ())
 _ADD_EVENT = Prepared(insert(EVENT))
 
 _FIRST_SCHEDULER = {
-    **dict.fromkeys(("started_at", "stopped_at", "settings", "calendars")),
+    **dict.fromkeys(("started_at", "stopped_at", "settings", "calendars", "restored_at")),
     **dict.fromkeys(("pruned_at", "believed_time", "pruned_before", "ids_used"), 0),
     "id": 1,
     "layout": 1,
     "debug": False,
+    "moved": False,
 }
-_Batch: TypeAlias = tuple[Prepared, Iterable[Mapping[str, Any]]]
 
 
 @dataclass(slots=True)
@@ -114,31 +93,48 @@ class Extras:
         return bool(self.events or self.definitions or self.scheduler or self.workers or self.deliveries)
 
 
-class Writer:
-    def __init__(self, path: Path, boot: str) -> None:
-        self._path, self._boot = path, boot
-        undo_unfinished_write(path)
-        self.migrated_from = format_of(path) if path.exists() else None
-        if self.migrated_from is None:
-            create(path)
-        self._database = open_database(path, writable=True)
-        with explained(path, "open"):
-            self._connection = self._database.connect()
-            self._driver = cast(sqlite3.Connection, self._connection.connection.driver_connection)
-            if self.migrated_from not in (None, FORMATS[-1]):
-                with self._connection.begin():
-                    migrate(self._connection)
-        with looking_at(self._path) as connection:
-            self._revision: int = max(
-                connection.scalar(select(func.max(each.c.revision))) or 0 for each in (ROW, PROBLEM)
-            )
-            self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0
-            self._has_scheduler_row = connection.scalar(select(SCHEDULER.c.id)) is not None
+class Session(Protocol):
+    """What differs between the databases."""
 
-    @contextmanager
-    def transaction(self) -> Iterator[Connection]:
-        with explained(self._path, "write to"), self._connection.begin():
-            yield self._connection
+    migrated_from: str | None
+
+    def check(self) -> None:
+        """Raises if it is known that the next commit would fail."""
+
+    def reconnect(self) -> None:
+        """After `StoreAway`. It blocks."""
+
+    def transaction(self) -> AbstractContextManager[Connection]: ...
+
+    def commit(self, batches: Iterable[Batch]) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Writer:
+    def __init__(self, store: Path | Session, boot: str) -> None:
+        self._session, self._boot = SqliteSession(store) if isinstance(store, Path) else store, boot
+        self.migrated_from = self._session.migrated_from
+        self.check, self.transaction, self.close = (
+            self._session.check,
+            self._session.transaction,
+            self._session.close,
+        )
+        with looking_at(store) if isinstance(store, Path) else store.transaction() as connection:
+            self._read_counters(connection)
+
+    def reconnect(self) -> None:
+        """A commit that had no answer may have been stored, so only the store knows how far it has come."""
+        self._session.reconnect()
+        with self.transaction() as connection:
+            self._read_counters(connection)
+
+    def _read_counters(self, connection: Connection) -> None:
+        self._revision: int = max(
+            connection.scalar(select(func.max(each.c.revision))) or 0 for each in (ROW, PROBLEM)
+        )
+        self.last_event_id: int = connection.scalar(select(func.max(EVENT.c.id))) or 0
+        self._has_scheduler_row = connection.scalar(select(SCHEDULER.c.id)) is not None
 
     def next_revision(self) -> int:
         """For a transaction that changes what readers follow."""
@@ -146,21 +142,18 @@ class Writer:
         return self._revision
 
     def commit(self, changes: Changes, extras: Extras, now: float) -> None:
-        """All of it durably, or none of it and a StoreError."""
+        """All of it durably, or a StoreError. Then none of it is stored, or after `StoreAway` perhaps all."""
         revision = self._revision + 1
-        with explained(self._path, "write to"), self._driver:
-            self._driver.execute("BEGIN IMMEDIATE")
-            for statement, rows in self._batches(changes, extras, now, revision):
-                statement.run(self._driver, rows)
+        self._session.commit(self._batches(changes, extras, now, revision))
         self._revision, self._has_scheduler_row = revision, True
 
-    def _batches(self, changes: Changes, extras: Extras, now: float, revision: int) -> Iterator[_Batch]:
+    def _batches(self, changes: Changes, extras: Extras, now: float, revision: int) -> Iterator[Batch]:
         if not self._has_scheduler_row:
             yield _ADD_SCHEDULER, [_FIRST_SCHEDULER | {"identity": uuid4().hex} | extras.scheduler]
         elif extras.scheduler:
             yield Prepared(update(SCHEDULER), extras.scheduler.keys()), [extras.scheduler]
-        if extras.definitions:
-            yield _PUT_DEFINITION, (columns.of_definition(job, now) for job in extras.definitions)
+        if by_version := {job.version: job for job in extras.definitions}:
+            yield _PUT_DEFINITION, (columns.of_definition(job, now) for job in by_version.values())
         if changes.jobs:
             yield _PUT_JOB, map(columns.of_job, changes.jobs.values())
         if changes.runs:
@@ -201,17 +194,3 @@ class Writer:
             yield _PUT_DELIVERY, map(Delivery._asdict, extras.deliveries.values())
         if extras.events:
             yield _ADD_EVENT, map(EventRecord._asdict, extras.events)
-
-    def close(self) -> None:
-        """Other Unix users can read the store only while its -wal and -shm files exist.
-
-        SQLite removes them when the last connection closes, unless that one is read-only.
-        """
-        last = open_database(self._path, writable=False)
-        with suppress(StoreError), explained(self._path, "close"):  # as on a full disk
-            with last.connect() as connection:
-                stored_format(connection, self._path)
-            self._driver.execute("PRAGMA wal_checkpoint(PASSIVE)")
-        self._connection.close()
-        self._database.dispose()
-        last.dispose()

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from easytask_tui.config.machine_zone import Zone
 from easytask_tui.config.settings import settings_from_store
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.values import zone_name
+from easytask_tui.store.facts import has_text
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.tables import DEFINITION, JOB
 
@@ -21,13 +22,12 @@ def job_zones(reader: Reader, names: Sequence[str]) -> dict[str, Zone]:
     if not names:
         return {}
     jobs = {name: name.partition("/")[0] for name in names}
-    written = func.json_extract(DEFINITION.c.document, "$.timezone")
-    query = select(JOB.c.name, written).join(DEFINITION, JOB.c.version == DEFINITION.c.version)
+    query = select(JOB.c.name, DEFINITION.c.document).join(DEFINITION, JOB.c.version == DEFINITION.c.version)
     if len(wanted := set(jobs.values())) <= _MOST_LISTED:
         query = query.where(JOB.c.name.in_(wanted))
     own = {}
-    for job, zone in reader.fetch(query.where(written.is_not(None))):
-        with suppress(BadValue):  # this machine may no longer know it
-            own[job] = ZoneInfo(zone_name(zone))
+    for job, document in reader.fetch(query.where(has_text(DEFINITION.c.document, '"timezone": "'))):
+        with suppress(BadValue, KeyError):  # this machine may no longer know it
+            own[job] = ZoneInfo(zone_name(document["timezone"]))
     usual = settings_from_store(reader.scheduler().settings).zone  # `archive` is slow to import
     return {name: own.get(job, usual) for name, job in jobs.items()}

@@ -90,7 +90,10 @@ def test_a_file_that_is_no_database_is_refused_untouched(path):
     assert path.read_text().startswith("not a database")
 
 
-def test_a_reader_follows_the_grid(run, reader):
+def test_a_reader_follows_the_grid(new_store, request):
+    run = Play(group(a=task(), b=after("S:a")), single("x", every="1h"), store=(store := new_store()))
+    request.addfinalizer(run.close)
+    request.addfinalizer((reader := Reader(store)).close)
     first, changed = reader.grid_since(Position())
     assert (changed, reader.rows()) == (None, list(run.rows.values()))
     assert reader.grid_since(first) == (first, [])

@@ -1,8 +1,10 @@
+import json
 import random
 from contextlib import closing
 from datetime import date
 
 import pytest
+from sqlalchemy import text
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.states import State
@@ -18,8 +20,8 @@ DAY = 86_400
 
 
 @pytest.fixture
-def path(tmp_path):
-    return tmp_path / "store.db"
+def path(new_store):
+    return new_store()
 
 
 @pytest.fixture
@@ -39,9 +41,14 @@ def play(path):
 def ask(path):
     def rows(sql):
         with closing(Reader(path)) as reader, reader.snapshot() as connection:
-            return [row[0] if len(row) == 1 else tuple(row) for row in connection.exec_driver_sql(sql)]
+            return [_plain(*row) for row in connection.execute(text(sql))]
 
     return rows
+
+
+def _plain(*row):
+    values = tuple(str(each) if isinstance(each, date) else each for each in row)
+    return values[0] if len(values) == 1 else values
 
 
 def live_through(run, days):
@@ -65,6 +72,7 @@ def test_old_runs_go_with_all_that_belongs_to_them(play, ask):
     assert old == ["job", "job/a", "job/b"]
 
 
+@pytest.mark.parametrize("new_store", ["sqlite"], indirect=True)
 def test_the_file_stops_growing(play, ask):
     run = play(group("job", {"trigger_times": "07:59"}, **{f"t{n}": task() for n in range(5)}))
     pages = []
@@ -142,7 +150,11 @@ def test_a_version_goes_with_its_last_run(play, ask):
     live_through(run, 3)
     run.force("x").finish_all()
     prune(run, DAY)
-    assert sorted(ask("SELECT json_extract(document, '$.cmd') FROM definition")) == ["new", "old", "second"]
+    assert sorted(json.loads(each)["cmd"] for each in ask("SELECT document FROM definition")) == [
+        "new",
+        "old",
+        "second",
+    ]
 
 
 def test_events_and_alerts_go_but_not_a_waiting_alert_a_fresh_key_or_the_last_id(play, ask):

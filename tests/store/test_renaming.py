@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import ExitStack, closing
 from copy import deepcopy
 from dataclasses import fields
 
@@ -11,9 +12,14 @@ from easytask_tui.definitions.renames import Renames
 from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.store import renaming
-from tests.engine.conftest import empty_store, play  # noqa: F401
 from tests.support.chaos import SEEDS, disturb, random_workspace
-from tests.support.play import group, single, task
+from tests.support.play import Play, group, single, task
+
+
+@pytest.fixture
+def play(new_store):
+    with ExitStack() as stack:
+        yield lambda *documents, stored: stack.enter_context(closing(Play(*documents, store=new_store())))
 
 
 def with_new_names(documents):
@@ -44,7 +50,7 @@ def unprefixed(value):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS or 8))
-def test_a_random_workspace_goes_on_as_its_twin_that_keeps_its_names(play, seed):  # noqa: F811
+def test_a_random_workspace_goes_on_as_its_twin_that_keeps_its_names(play, seed):
     documents = random_workspace(random.Random(seed))
     twins = [(play(*deepcopy(documents), stored=True), random.Random(seed)) for _ in range(2)]
     for run, rng in twins:
@@ -74,7 +80,7 @@ def test_every_field_of_a_fact_that_looks_like_a_name_is_known_to_be_one_or_not(
     assert found - others == renaming.FULL_NAMES | renaming.BARE_OR_FULL_NAMES | renaming.EXPRESSIONS
 
 
-def test_a_sensor_goes_on_waiting_and_a_question_stands(play):  # noqa: F811
+def test_a_sensor_goes_on_waiting_and_a_question_stands(play):
     def jobs(up, a):
         members = {
             a: task(tid=2),
@@ -91,7 +97,7 @@ def test_a_sensor_goes_on_waiting_and_a_question_stands(play):  # noqa: F811
     assert (run.row("wait").attempt_key, list(run.live)) == (attempt, ["job/pay"])
 
 
-def test_two_jobs_can_swap_their_names(play):  # noqa: F811
+def test_two_jobs_can_swap_their_names(play):
     def jobs(first, second):
         return [single(first, tid=1, cmd="one", every="1h"), single(second, tid=2, cmd="two", every="1h")]
 
@@ -107,7 +113,7 @@ def test_two_jobs_can_swap_their_names(play):  # noqa: F811
     )
 
 
-def test_a_member_can_take_the_name_of_one_that_an_earlier_run_had(play):  # noqa: F811
+def test_a_member_can_take_the_name_of_one_that_an_earlier_run_had(play):
     run = play(group(x=task(cmd="old"), y=task()), stored=True).force()
     run.exits("x", 1)
     run.exits("y")
@@ -128,7 +134,7 @@ def test_a_member_can_take_the_name_of_one_that_an_earlier_run_had(play):  # noq
         (Verb.BYPASS_TASK, "bypassed"),
     ],
 )
-def test_a_rename_that_is_not_stated_is_refused_if_an_order_would_be_lost(play, target, verb, state):  # noqa: F811
+def test_a_rename_that_is_not_stated_is_refused_if_an_order_would_be_lost(play, target, verb, state):
     daily = {"trigger_times": "23:00"}
     run = play(group("job", daily, a=task(cmd="load")), stored=True)
     run.send(verb, target)
@@ -142,7 +148,7 @@ def test_a_rename_that_is_not_stated_is_refused_if_an_order_would_be_lost(play, 
     run.reload(group("other", daily, a=task(cmd="something else")))
 
 
-def test_a_rename_that_is_not_stated_makes_a_new_job_if_nothing_is_set(play):  # noqa: F811
+def test_a_rename_that_is_not_stated_makes_a_new_job_if_nothing_is_set(play):
     run = play(single("a"), stored=True).force("a")
     run.finish_all()
     run.reload(single("b"))

@@ -4,8 +4,10 @@ The client, the connection and both ends' JSON are the real ones. The reads run 
 processes for each test; tests/service/api/test_read_pool.py has those.
 """
 
+import json
 import os
 import threading
+import time
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -21,13 +23,14 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self._send(200, b"{}")
+        self._send(200, json.dumps({"time": time.time()}).encode())
 
     def do_POST(self):
         number, _, name = self.path.removeprefix("/").partition("/reads/")
         body, user = self.rfile.read(int(self.headers["Content-Length"])), user_name(os.geteuid())
         question = Question(name, Caller(user, Role.OWNER, "console", person=user), len(body))
-        with closing(Local(self.server.workspaces[int(number)])) as local:
+        workspace = self.server.workspaces[int(number)]
+        with closing(Local(workspace, workspace.database)) as local:
             self._send(*answer(local, question, body), **{"Content-Encoding": "gzip"})
 
     def _send(self, status, body, **headers):

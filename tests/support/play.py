@@ -16,6 +16,8 @@ from easytask_tui.engine.model.waits import ForItems
 from easytask_tui.service import engine_copy
 from easytask_tui.service.renaming import follow_renames
 from easytask_tui.store.archive import Archive
+from easytask_tui.store.postgres.server import Postgres
+from easytask_tui.store.postgres.session import PostgresSession
 from easytask_tui.store.pruning import Pruning
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Extras, Writer
@@ -70,7 +72,9 @@ class Play:
         self._runs = {}
         self._open = set()
         self._archive = None
-        self._writer = store and Writer(store, "boot")
+        self._writer = store and Writer(
+            PostgresSession(store, "here") if isinstance(store, Postgres) else store, "boot"
+        )
         self.extras = Extras(
             scheduler={"started_at": self.now, "settings": self.settings.model_dump(mode="json")}
         )

@@ -37,6 +37,10 @@ class SshHost(Place):
     def settings(self, name, config=None):
         return f'[hosts.{name}]\nssh = "server"\nssh_config = "{config or self.config}"\n'
 
+    def called(self, alias):
+        """Its part of a configuration that has several hosts."""
+        return self.config.read_text().replace("Host server", f"Host {alias}")
+
     @property
     def workspace(self):
         return Spool(self.root, next(self.root.glob(".local/state/easytask/ssh-*"), self.root))

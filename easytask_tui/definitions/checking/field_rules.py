@@ -80,7 +80,9 @@ def _secret_problems(draft: Draft, context: JobContext) -> Iterator[Problem]:
             fault = f"{draft.title} has the secret {quoted(name)}, but names that start with EASYTASK_ are reserved"
             yield draft.problem("secrets", fault, "Give it another name.")
         if source.startswith("env:") and source.removeprefix("env:") in context.secret_variables:
-            fault = f"{draft.title} has the secret {quoted(source)}, which is the URL of the broker or of a notifier"
+            fault = (
+                f"{draft.title} has the secret {quoted(source)}, which is a URL that the settings keep secret"
+            )
             yield draft.problem("secrets", fault, "No command is given those. Name a variable of its own.")
 
 

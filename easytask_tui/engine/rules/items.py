@@ -34,6 +34,11 @@ def begin(board: Board, member: TaskRun, listed: ItemList | Cause) -> bool:
     wanted = tuple(dict.fromkeys(each for each in listed if each is not None))
     if len(wanted) > MAX_ITEMS:
         return _end_early(board, member, State.REJECTED, TooManyItems(len(wanted), MAX_ITEMS))
+    if (limit := board.policy.longest_item) and any(len(each.encode()) > limit for each in wanted):
+        fault = (
+            f"has an item of over {limit:,} bytes, which PostgreSQL cannot index; list ids or paths instead"
+        )
+        return _end_early(board, member, State.REJECTED, BadList(fault))
     if not wanted:
         member.item_list = listed
         return _end_early(board, member, State.SKIPPED, Simple.NO_ITEMS)

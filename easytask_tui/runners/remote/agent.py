@@ -63,6 +63,7 @@ class Agent:
         self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}
         self._values: dict[tuple[str, str], str] = {}  # for some bids: their $EASYTASK_VALUES
+        self._to_tell: dict[str, dict[str, int]] = {}
         self._logs, self._processors = str(spool.logs), os.cpu_count() or 1
         self._changed, self._answered = asyncio.Event(), asyncio.Event()
         self._attempts = LocalAttempts(spool, self._note_change)
@@ -78,6 +79,11 @@ class Agent:
             return
         self._answered.set()
         workspace, to_start = reply["workspace"], []
+        if "started_within" in reply:
+            self._to_tell[workspace] = self._spool.started_since(
+                workspace, time.time() - reply["started_within"]
+            )
+            self._changed.set()
         for key, decision in reply["decisions"].items():
             self._bids.pop((workspace, key), None)
             kept = self._values.pop((workspace, key), "")
@@ -172,7 +178,11 @@ class Agent:
             holdings.setdefault(workspace, {})[key] = AttemptStatus(
                 known=held.known, sizes=held.sizes, output=output
             )
+            if held.entry and not held.has_ended:
+                holdings[workspace][key]["name"] = held.entry.assignment["name"]
+        started, self._to_tell = self._to_tell, {}
         return WorkerStatus(
+            started=started,
             protocol=PROTOCOL,
             worker=self._identity,
             origin=self._origin,
@@ -212,6 +222,7 @@ class Agent:
     def _start(self, entries: list[SpooledAttempt]) -> None:
         try:
             self._spool.add(*entries)
+            self._spool.note_starts(entries)
         except OSError as error:
             cause = f"its host cannot write to {self._spool.folder}: {error.strerror}"
             for entry in entries:

@@ -13,8 +13,8 @@ from easytask_tui.config.settings import Settings, broker_of
 from easytask_tui.runners.remote.messages import Reply, WorkerStatus
 from easytask_tui.runners.remote.ssh.connection import SshConnection
 from easytask_tui.runners.remote.ssh.logins import Logins
+from easytask_tui.runners.remote.ssh.machines import Machines
 from easytask_tui.runners.remote.ssh.route import Destination
-from easytask_tui.runners.remote.transport import Transport
 
 if TYPE_CHECKING:
     from easytask_tui.runners.remote.broker.link import BrokerLink
@@ -31,7 +31,7 @@ class Connections:
         is_wanted: Callable[[str], bool],
     ) -> None:
         self._root, self._identity, self._answer, self._is_wanted = root, identity, answer, is_wanted
-        self.ssh: dict[str, SshConnection] = {}
+        self.ssh: dict[str, Machines] = {}
         self._logins = Logins()
         self.broker: BrokerLink | None = None
         self.broker_fault: str | None = None  # why it cannot even be tried
@@ -40,21 +40,14 @@ class Connections:
     def broker_error(self) -> str | None:
         return self.broker.error if self.broker else self.broker_fault
 
-    def to(self, queue: str) -> Transport | None:
-        return self.ssh.get(queue) or self.broker
-
     def configure(self, settings: Settings) -> None:
         hosts = settings.ssh_hosts
-        wanted = {name: Destination.of(host, self._root) for name, host in hosts.items()}
         self._logins.forget_refusals()  # a refresh tries again at once
-        for name, connection in list(self.ssh.items()):
-            if connection.error or connection.destination != wanted.get(name):
-                self.ssh.pop(name).close()
-        for name in wanted.keys() - self.ssh.keys():
-            answer = partial(self._answer_host, hosts[name].ssh)
-            self.ssh[name] = SshConnection(
-                name, wanted[name], self._logins, self._identity, answer, partial(self._is_wanted, name)
-            )
+        for name in self.ssh.keys() - hosts.keys():
+            self.ssh.pop(name).close()
+        for name, host in hosts.items():
+            machines = self.ssh.setdefault(name, Machines())
+            machines.configure(Destination.each_of(host, self._root), partial(self._connect, name))
         try:
             self.broker_fault = None
             self._use_broker(read_broker(setting) if (setting := broker_of(settings)) else None)
@@ -68,8 +61,13 @@ class Connections:
             self.ssh.popitem()[1].close()
         self._use_broker(None)
 
-    def _answer_host(self, destination: str | None, status: WorkerStatus) -> Reply | None:
-        return self._answer(status, destination)
+    def _connect(self, name: str, destination: Destination) -> SshConnection:
+        def answer(status: WorkerStatus) -> Reply | None:
+            return self._answer(status, destination.name)
+
+        return SshConnection(
+            name, destination, self._logins, self._identity, answer, partial(self._is_wanted, name)
+        )
 
     def _use_broker(self, broker: Broker | None) -> None:
         if self.broker and self.broker.broker != broker:

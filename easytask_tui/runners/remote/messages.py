@@ -23,6 +23,7 @@ class AttemptStatus(TypedDict, total=False):
     """What an agent has of one attempt. Without `known`, it is a bid."""
 
     known: Status
+    name: str  # its task's, while it runs
     sizes: dict[str, int]  # of its output when it ended, by the file's suffix
     output: dict[str, Chunk]
     has_values: bool  # of a bid: its assignment need not bring `upstream_values` again
@@ -35,7 +36,11 @@ class Origin(TypedDict):
     made_at: float  # when it got this one, by its `clock`
 
 
-class WorkerStatus(TypedDict):
+class _IfAsked(TypedDict, total=False):
+    started: dict[str, dict[str, int]]  # by workspace: how many attempts of each task it has started lately
+
+
+class WorkerStatus(_IfAsked):
     protocol: int
     worker: str
     origin: Origin
@@ -55,7 +60,11 @@ class Decision(TypedDict, total=False):
     has: dict[str, int]  # how much of each file has arrived
 
 
-class Reply(TypedDict):
+class _Asking(TypedDict, total=False):
+    started_within: float  # seconds. The next status then has `started`
+
+
+class Reply(_Asking):
     protocol: int
     workspace: str
     stamp: float  # of the status that it answers

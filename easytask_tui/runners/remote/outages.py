@@ -24,9 +24,10 @@ class Outages:
 
     def review(self, connections: Connections) -> None:
         down: dict[Key, str | None] = {  # with the cause, once it is known
-            (ProblemKind.UNREACHABLE, name): ssh.error and f"ssh cannot reach it: {ssh.error}"
+            (ProblemKind.UNREACHABLE, name): ssh.error
+            and f"ssh cannot reach{' it:' * (not ssh.has_several)} {ssh.error}"
             for name, ssh in connections.ssh.items()
-            if not ssh.is_connected
+            if ssh.down
         }
         if connections.broker_error or (connections.broker and not connections.broker.is_connected):
             error = connections.broker_error

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -27,6 +27,7 @@ from easytask_tui.engine.model.attempts import (
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.files import AttemptFiles, is_a_look
 from easytask_tui.runners.local_runner import report_of, start_in
+from easytask_tui.runners.logs_folder import decided_at
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.remote import mirror
 from easytask_tui.runners.remote.assigning import assignment_to_send
@@ -42,7 +43,7 @@ from easytask_tui.runners.remote.messages import (
     queue_of,
 )
 from easytask_tui.runners.remote.outages import Outages
-from easytask_tui.runners.remote.transport import Offer
+from easytask_tui.runners.remote.transport import Offer, Transport
 from easytask_tui.runners.remote.workers import SILENCE, Workers
 from easytask_tui.runners.reserve import LARGE_OUTPUT, is_down_to_reserve
 from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
@@ -55,6 +56,9 @@ _ENDED_REMEMBERED = 200
 _ASSIGNED_AT_ONCE = 1 << 20  # bytes, after which the other assignments wait for the next reply
 _ASSIGNED_A_SECOND = 4 << 20  # so that a large one is not sent again while it is still on its way
 _AWAITED_AFTER_A_STOP = 32 << 20  # bytes of output; with more to copy, the result goes first
+_GONE_SINCE_THE_BACKUP = (
+    "it was running in the backup that was restored, and its host no longer has its result"
+)
 
 
 class SchedulerAccess(NamedTuple):
@@ -82,6 +86,8 @@ class _Attempt:
     offer_at: float = 0  # on the monotonic clock, as is the next
     missing_since: float | None = None  # from the status of the worker that was running it
     offers: int = 0
+    offered_to: str | None = None  # one of an SSH host's machines
+    is_restored: bool = False  # it was live in a backup, so it may have run since, and must never be sent
     assign_at: float = 0  # not before this, on the monotonic clock
     may_have_output: bool = True  # in its files on this machine
 
@@ -111,9 +117,11 @@ class RemoteRunner:
         scheduler: SchedulerAccess,
         *,
         always_offers: bool = False,
+        restored_at: float | None = None,
     ) -> None:
         """With `always_offers`, even the only agent for a name must get the offer. That tests its queue."""
-        self._always_offers = always_offers
+        self._always_offers, self._restored_at = always_offers, restored_at or 0
+        self._not_in_the_backup: dict[str, set[str]] = {}  # by worker: the names of what it is running
         self._workspace, self._settings = workspace, settings
         self._identity, self._scheduler = identity, scheduler
         self._attempts: dict[str, _Attempt] = {}
@@ -158,7 +166,8 @@ class RemoteRunner:
         self._track(_Attempt(launch, time.time(), may_have_output=False))
 
     def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
-        self._track(_Attempt(launch, stored.decided_at, stored.worker, stored.started_at, stored.unreachable))
+        attempt = _Attempt(launch, stored.decided_at, stored.worker, stored.started_at, stored.unreachable)
+        self._track(replace(attempt, is_restored=stored.decided_at <= self._restored_at))
         return Found.ELSEWHERE
 
     def stop(self, key: str) -> None:
@@ -181,8 +190,10 @@ class RemoteRunner:
 
     def _offer(self, attempt: _Attempt) -> None:
         now, queue = time.monotonic(), attempt.queue
-        transport = self.connections.to(queue)
-        if attempt.worker is None and transport and transport.is_connected and now >= attempt.offer_at:
+        if attempt.worker or attempt.is_restored or now < attempt.offer_at:
+            return
+        transport = self._least_busy(attempt) if queue in self.connections.ssh else self.connections.broker
+        if transport and transport.is_connected:
             if not self._workers.serving(queue):
                 if queue in self._offered_unserved:
                     return  # or offers would fill the broker for as long as a host is away
@@ -190,6 +201,22 @@ class RemoteRunner:
             attempt.offers += 1
             attempt.offer_at = now + min(2.0 * attempt.offers, _LONGEST_BETWEEN_OFFERS)
             transport.offer(queue, Offer(self._identity, attempt.launch.key))
+
+    def _least_busy(self, attempt: _Attempt) -> Transport | None:
+        """By this workspace's attempts, then by load. An offer that is not taken up goes to the next."""
+        machines = self.connections.ssh[attempt.queue]
+        if not (able := machines.able_to_take_tasks()):
+            return None
+        if len(able) > 1:
+            others = (
+                each
+                for each in self._attempts.values()
+                if each is not attempt and not is_a_look(each.launch.key)
+            )
+            busy = Counter(self._workers.destination_of(each.worker) or each.offered_to for each in others)
+            able.sort(key=lambda each: (busy[each], self._workers.load_at(each)))
+        attempt.offered_to = able[attempt.offers % len(able)]
+        return machines.by_destination[attempt.offered_to]
 
     def _start_polling(self) -> None:
         if self._poller is None:
@@ -200,14 +227,16 @@ class RemoteRunner:
         while True:
             await asyncio.sleep(_POLL_INTERVAL if self._attempts else 4 * _POLL_INTERVAL)
             self._workers.note_silence()
-            for name, connection in self.connections.ssh.items():
-                if not connection.is_connected:
-                    self._workers.note_error(name, self._settings.ssh_hosts[name].ssh, connection.error)
+            for name, machines in self.connections.ssh.items():
+                for destination, error in machines.down.items():
+                    self._workers.note_error(name, destination, error)
             self._outages.review(self.connections)
             if reports := list(filter(None, map(self._check, self._attempts.values()))):
                 self._report(reports)
 
     def _check(self, attempt: _Attempt) -> Report | None:
+        if attempt.worker is None and attempt.is_restored:
+            return self._end_if_no_host_has_it(attempt)
         if attempt.worker is None:
             self._offer(attempt)
             return self._end_unaccepted(attempt)
@@ -246,6 +275,10 @@ class RemoteRunner:
         if not attempt.has_expired:
             return None
         limit = span(attempt.launch.task.task_accept_expiry_time)
+        if self._would_double(attempt):
+            return (
+                f'"{host}" is still running it, in an attempt from before the restore that the backup lacks'
+            )
         if ssh:
             return f'"{host}" could not be reached within {limit}' + (f": {ssh.error}" if ssh.error else "")
         if not connections.broker:
@@ -258,6 +291,10 @@ class RemoteRunner:
     def _answer(self, status: WorkerStatus, ssh: str | None) -> Reply | None:
         self._workers.note_status(status, ssh)
         self._end_those_of_replaced_agents(status, ssh)
+        if self._restored_at:
+            self._note_what_the_backup_lacks(status)
+            if found := self._find_restored(status):
+                self._report(found)
         worker, holdings = status["worker"], status["holdings"].get(self._identity, {})
         theirs = [key for key, attempt in self._attempts.items() if attempt.worker == worker]
         keys = list(dict.fromkeys([*holdings, *theirs]))
@@ -294,18 +331,58 @@ class RemoteRunner:
         bids = status["holdings"].get(self._identity, {})
         # A worker may still serve a name that has been given to SSH.
         queues = [queue for queue in status["queues"] if over_ssh or queue not in self.connections.ssh]
-        alone = [queue for queue in queues if self._workers.serving(queue) == 1 and not self._always_offers]
+        alone = [queue for queue in queues if self._has_one_agent(queue) and not self._always_offers]
         return [
             attempt
             for key, attempt in self._attempts.items()
-            if attempt.worker is None and attempt.queue in (queues if key in bids else alone)
+            if attempt.worker is None
+            and attempt.queue in (queues if key in bids else alone)
+            and not (attempt.is_restored or self._would_double(attempt))
         ]
+
+    def _has_one_agent(self, queue: str) -> bool:
+        machines = self.connections.ssh.get(queue)
+        return self._workers.serving(queue) == 1 and not (machines and machines.has_several)
+
+    # After a restore
+
+    def _find_restored(self, status: WorkerStatus) -> list[Report]:
+        """The backup may not say who took an attempt. Whoever holds it did."""
+        holdings, found = status["holdings"].get(self._identity, {}), list[Report]()
+        for key, attempt in self._attempts.items():
+            if attempt.is_restored and attempt.worker is None and attempt.queue in status["queues"]:
+                attempt.missing_since = attempt.missing_since or time.monotonic()
+                if "known" in holdings.get(key, {}):
+                    found.append(Accepted(key, attempt.launch.queue or status["host"], status["worker"]))
+        return found
+
+    def _end_if_no_host_has_it(self, attempt: _Attempt) -> Ended | None:
+        """Once one agent of its name has answered, the others have a while to."""
+        machines = self.connections.ssh.get(attempt.queue)
+        have_answered = (
+            attempt.missing_since is not None and time.monotonic() - attempt.missing_since > SILENCE
+        )
+        if have_answered and not (machines and machines.down):
+            return Ended(attempt.launch.key, time.time(), Ending.LOST, detail=_GONE_SINCE_THE_BACKUP)
+        return Ended(attempt.launch.key, time.time(), Ending.STOPPED) if attempt.stop_wanted else None
+
+    def _note_what_the_backup_lacks(self, status: WorkerStatus) -> None:
+        self._not_in_the_backup[status["worker"]] = {
+            held["name"]
+            for key, held in status["holdings"].get(self._identity, {}).items()
+            if "name" in held and key not in self._attempts and 0 < decided_at(key) <= self._restored_at
+        }
+
+    def _would_double(self, attempt: _Attempt) -> bool:
+        return any(attempt.launch.task.full_name in names for names in self._not_in_the_backup.values())
 
     def _reports(self, key: str, held: AttemptStatus, status: WorkerStatus) -> list[Report]:
         attempt = self._attempts.get(key)
         if attempt is None or attempt.worker != status["worker"]:
             return []
         reports: list[Report] = [Unheard(key, None)] if attempt.unreachable else []
+        if "known" not in held and attempt.is_restored:
+            return [*reports, Ended(key, time.time(), Ending.LOST, detail=_GONE_SINCE_THE_BACKUP)]
         if "known" not in held:
             attempt.missing_since = attempt.missing_since or time.monotonic()
             if attempt.started_at is not None and time.monotonic() - attempt.missing_since > SILENCE:

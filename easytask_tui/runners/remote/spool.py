@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import fcntl
+import glob
 import hashlib
 import json
 import os
 import shutil
 import socket
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,10 +22,11 @@ from uuid import uuid4
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions import disk
-from easytask_tui.runners.files import open_privately
+from easytask_tui.runners.files import AttemptFiles, is_a_look, open_privately
 from easytask_tui.runners.order import Assignment
 
 _OUTPUT_KEPT = 7 * 86_400
+_STARTS = ".starts"
 
 
 class SpooledAttempt(NamedTuple):
@@ -131,6 +134,22 @@ class Spool(Workspace):
             kept = {**entry.assignment, "profile_text": None, "secret_profiles": {}, "upstream_values": ""}
             _write(self._path(entry), json.dumps({**entry._asdict(), "assignment": kept}))
         disk.sync(self._entries)
+
+    def note_starts(self, entries: Sequence[SpooledAttempt]) -> None:
+        """Beside the day's output, and for as long. A restore asks for them."""
+        for entry in (each for each in entries if not is_a_look(each.key)):
+            of_the_day = AttemptFiles(self.logs, f"{entry.key.partition('/')[0]}/{entry.workspace}")
+            with suppress(OSError), open(of_the_day.open(_STARTS), "a") as file:
+                file.write(json.dumps([time.time(), entry.assignment["name"]]) + "\n")
+
+    def started_since(self, workspace: str, moment: float) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        for path in self.logs.glob(f"*/{glob.escape(workspace)}{_STARTS}"):
+            for line in path.read_text().splitlines():
+                with suppress(ValueError):  # cut short by a full disk
+                    at, name = json.loads(line)
+                    counts[name] += at >= moment
+        return +counts
 
     def remove(self, entry: SpooledAttempt) -> None:
         with suppress(FileNotFoundError):

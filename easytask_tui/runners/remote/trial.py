@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report
@@ -31,10 +32,13 @@ class Outcome(NamedTuple):
 
 
 async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> list[Outcome]:
-    wanted = set(map(queue_of, hosts))
-    settings = settings.model_copy(
-        update={"hosts": {name: host for name, host in settings.ssh_hosts.items() if name in wanted}}
-    )
+    machines: dict[str, HostSettings | None] = {}  # each is tried as if it had a name of its own
+    for name in hosts:
+        if (host := settings.ssh_hosts.get(queue_of(name))) and len(host.ssh) > 1:
+            machines |= {f"{name} ({each})": host.model_copy(update={"ssh": (each,)}) for each in host.ssh}
+        else:
+            machines[name] = host
+    settings = settings.model_copy(update={"hosts": {name: host for name, host in machines.items() if host}})
     ends: dict[str, Ended] = {}
 
     def report_now(reports: Sequence[Report]) -> bool:
@@ -47,7 +51,7 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
         if not runner.serves(launch):
             return Outcome(host, no_runner_for(host))
         runner.launch(launch)
-        give_up_at, transport = time.monotonic() + _ALL_WITHIN, runner.connections.to(queue_of(host))
+        give_up_at, transport = time.monotonic() + _ALL_WITHIN, ssh or runner.connections.broker
         while (end := ends.get(launch.key)) is None:
             if transport and transport.error:
                 is_broker = transport is runner.connections.broker
@@ -69,7 +73,7 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
         runner = RemoteRunner(Spool(root, Path(folder)), settings, "test", [], access, always_offers=True)
         runner.open()
         try:
-            return await asyncio.gather(*map(try_host, hosts))
+            return await asyncio.gather(*map(try_host, machines))
         finally:
             runner.close()
 

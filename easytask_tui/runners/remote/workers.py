@@ -28,6 +28,15 @@ class Workers:
     def serving(self, queue: str) -> int:
         return sum(worker.reachable and queue in worker.queues for worker in self._workers.values())
 
+    def destination_of(self, worker: str | None) -> str | None:
+        return self._workers[worker].ssh if worker in self._workers else None
+
+    def load_at(self, destination: str) -> float:
+        return max(
+            (each.load for each in self._workers.values() if each.reachable and each.ssh == destination),
+            default=0,
+        )
+
     def ssh_hosts(self) -> set[str]:
         return {worker.queues[0] for worker in self._workers.values() if worker.ssh}
 
@@ -65,10 +74,10 @@ class Workers:
             if worker.reachable and self.silent_since(worker.id) is not None:
                 self._replace(worker._replace(reachable=False))
 
-    def note_error(self, name: str, ssh: str | None, error: str | None) -> None:
+    def note_error(self, name: str, ssh: str, error: str | None) -> None:
         """For an SSH host that is not connected. Even if it was never reached, a record holds the reason."""
-        known = [worker for worker in self._workers.values() if worker.ssh and worker.queues == [name]]
-        never_seen = Worker(f"{name}/", name, [name], 0, 0, last_seen=0, reachable=False)
+        known = [worker for worker in self._workers.values() if (worker.ssh, worker.queues) == (ssh, [name])]
+        never_seen = Worker(f"{name}/{ssh}", name, [name], 0, 0, last_seen=0, reachable=False)
         latest = max(known, key=lambda worker: worker.last_seen, default=never_seen)
         self._last_heard.setdefault(latest.id, 0)
         self._replace(latest._replace(reachable=False, ssh=ssh, error=error))

@@ -185,14 +185,15 @@ class Outbox:
         body = f"{actor} is testing the notifier {notifier} of {self._workspace.root}. Nothing is wrong."
         self._add("", None, TEST, Route(notifier), "easytask test alert", body)
 
-    def post_state_lost(self, why: str) -> None:
-        """With no `alert` setting it goes through every notifier, as every job has stopped."""
+    def post_to_everyone(self, status: str, subject: str, why: str, *, is_last: bool = False) -> None:
+        """For what stops every job. With no `alert` setting it goes through every notifier."""
         settings = self._settings
         usual = alerts.alert(settings.alert) if settings.alert is not None else map(Route, settings.notifiers)
         body = f"On {socket.gethostname()}, {why}"
-        self._queues.clear()  # it cannot wait behind a digest
+        if is_last:
+            self._queues.clear()  # it cannot wait behind a digest
         for route in {route.recipient: route for route in usual}.values():
-            self._add("", None, "STOPPED", route, "easytask has stopped: its state is lost", body)
+            self._add("", None, status, route, subject, body)
 
     def _add(
         self,

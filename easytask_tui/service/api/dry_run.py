@@ -24,6 +24,7 @@ from easytask_tui.service.reading.read import Local, Read, ReadSet
 from easytask_tui.service.roles import Caller, local_caller
 from easytask_tui.service.server import Place
 from easytask_tui.store.archive import Archive, loaded_settings
+from easytask_tui.store.database import Location
 from easytask_tui.store.reader import Reader
 
 _LINES_OF_DETAIL = 200
@@ -79,6 +80,7 @@ class _Copy:
 
 def run(
     workspace: Workspace,
+    store: Location,
     settings: Settings,
     store_error: str | None,
     request: EventRequest,
@@ -87,7 +89,7 @@ def run(
     then: Sequence[EventRequest] = (),
 ) -> DryRun:
     """Slow. It has its own connection to the store, so that any thread may call it."""
-    with closing(Reader(workspace.database)) as reader:
+    with closing(Reader(store)) as reader:
         copy = _Copy(workspace, reader, settings, store_error, _jobs_needed(reader, [request, *then]), now)
         earlier = reader.events_with_key(caller.name, request.key) if request.key else []
         decider = Decider(copy, request, caller, earlier)
@@ -126,7 +128,7 @@ def _from_the_store(
     first, *then = map(EventRequest.model_validate, bodies)
     settings = with_secrets(loaded_settings(local), workspace)
     caller = local.client or local_caller(os.geteuid(), "cli", workspace.owner, settings)
-    return run(workspace, settings, store_error, first, caller, now, then)
+    return run(workspace, local.store, settings, store_error, first, caller, now, then)
 
 
 class _DryRuns(ReadSet):

@@ -17,6 +17,7 @@ from easytask_tui.service.api.requests import EventRequest, StopRequest
 from easytask_tui.service.log import log
 from easytask_tui.service.roles import Caller, Role
 from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.store.database import StoreAway, StoreError
 from easytask_tui.store.records import EventRecord
 
 # An event on a member of a huge group may cost a pass over that group, and a request may have thousands.
@@ -24,6 +25,18 @@ _LONGEST_TURN, _PAUSE = 0.25, 0.02
 _FILE_COUNT_TIMEOUT, _TRIGGERS_LISTED = 5.0, 10
 
 _FAULT = "a fault in easytask cut this short, and what was half done is undone; see `easytask scheduler logs`"
+
+
+class _CutShort(StoreError):
+    pass
+
+
+def _check_for_an_outage(scheduler: Scheduler, outages: int) -> None:
+    if scheduler.outages != outages:
+        raise _CutShort(
+            "the database failed meanwhile, so this may or may not have been stored. "
+            "When it is back, `easytask events list` shows which"
+        )
 
 
 class EventHandler:
@@ -47,6 +60,8 @@ class EventHandler:
         async with self._long_request if is_long else nullcontext():
             scheduler.step()
             scheduler.commit()
+            if scheduler.outage:
+                raise StoreError(f"refused: the scheduler {scheduler.store_error}")
             earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
             decider = Decider(scheduler, request, caller, earlier)
             jobs = scheduler.engine.jobs.values() if is_a_refresh else ()
@@ -96,6 +111,7 @@ class EventHandler:
 
     async def _decide_all(self, decider: Decider, request: EventRequest, caller: Caller) -> list[Answer]:
         scheduler, answers, began = self._scheduler, list[Answer](), time.monotonic()
+        outages = scheduler.outages
         try:
             if decider.needs_files:
                 await asyncio.to_thread(decider.read_files)
@@ -104,6 +120,7 @@ class EventHandler:
                     scheduler.commit()
                     await asyncio.sleep(_PAUSE)
                     began = time.monotonic()
+                _check_for_an_outage(scheduler, outages)
                 answer = decider.decide(event)
                 loaded = decider.reloads.get(event.target) if answer.accepted else None
                 differences = []
@@ -111,6 +128,10 @@ class EventHandler:
                     differences = loaded.details()
                     answer = replace(answer, reached=(*answer.reached, *loaded.differences.reached))
                 answers.append(self._record(answer, request, caller, differences))
+        except _CutShort:
+            raise
+        except StoreAway as error:
+            scheduler.note_outage(error)
         except Exception:
             log.exception("%s failed; going back to what is stored", request.event)
             undone = {record.id for record in scheduler.buffer.unstored.events}
@@ -120,6 +141,7 @@ class EventHandler:
                 refusal = Answer(accepted=False, reason=_FAULT, target=event.target)
                 answers.append(self._record(refusal, request, caller))
         scheduler.commit()
+        _check_for_an_outage(scheduler, outages)
         await scheduler.rows_stored()
         return answers
 

@@ -5,6 +5,7 @@ the loop only passes bytes on. A process starts when a read has had to wait, and
 """
 
 import asyncio
+import json
 import os
 import sys
 import time
@@ -12,6 +13,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from http import HTTPStatus
+from pathlib import Path
 
 from aiohttp import web
 
@@ -21,6 +23,7 @@ from easytask_tui.service.api.read_process import QUESTION, Question, refusal
 from easytask_tui.service.reading.read import Read
 from easytask_tui.service.roles import Caller
 from easytask_tui.service.server import our_version
+from easytask_tui.store.database import Location
 
 _MOST_PROCESSES, _MOST_LONG_READS = 4, 2
 _START_ANOTHER_AFTER = 0.25
@@ -31,7 +34,8 @@ _POLL = 0.2
 
 
 class ReadPool:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, store: Location) -> None:
+        self._store = "" if isinstance(store, Path) else store.url
         self._command = [sys.executable, "-P", "-m", read_process.__name__, str(workspace.root)]
         self._all: dict[Process, float] = {}  # with when each was last used
         self._idle = asyncio.LifoQueue[Process]()
@@ -135,6 +139,8 @@ class ReadPool:
                 process_group=0,
             )
             _leave_a_processor_free(process.pid)
+            assert process.stdin
+            process.stdin.write(json.dumps(self._store).encode() + b"\n")
             status, body = await _reply_of(process)
         except (OSError, EOFError) as error:
             cause = error.strerror if isinstance(error, OSError) else "it ended at once"

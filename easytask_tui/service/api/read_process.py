@@ -1,7 +1,8 @@
 """A process that answers reads for a scheduler, one at a time, until its input ends.
 
 A question is a line of JSON, and then as many bytes of arguments as that says. An answer is a line with an HTTP
-status and a length, and then that much gzip. It starts with an answer, which says whether it can work.
+status and a length, and then that much gzip. It starts with an answer, which says whether it can work, and by reading
+the store's URL, which is empty for SQLite.
 """
 
 import gzip
@@ -18,6 +19,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.service import stores
 from easytask_tui.service.reading import wire
 from easytask_tui.service.reading.read import Local, Read
 from easytask_tui.service.roles import Caller
@@ -79,7 +81,8 @@ def main(root: str, version: str) -> None:
         told = f"the server runs easytask {version}, and has {our_version()} installed since; restart its scheduler"
         return _write(*refusal(HTTPStatus.SERVICE_UNAVAILABLE, told))
     _write(HTTPStatus.OK, b"")
-    local = Local(Workspace(Path(root)))
+    workspace, url = Workspace(Path(root)), json.loads(sys.stdin.buffer.readline())
+    local = Local(workspace, stores.server_at(url) if url else workspace.database)
     for line in sys.stdin.buffer:
         question = QUESTION.validate_json(line)
         _write(*answer(local, question, sys.stdin.buffer.read(question.length)))

@@ -103,7 +103,7 @@ class ProgramReads:
         """In a thread and on a connection of its own, so that the loop never waits behind it."""
 
         def read_and_close() -> _Found:
-            with closing(Reader(self._scheduler.workspace.database)) as reader:
+            with closing(Reader(self._scheduler.reader.store)) as reader:
                 return read(reader)
 
         async with self._turns:

@@ -167,7 +167,7 @@ def _catalogue_of(loaded: Loaded) -> Catalogue:
 
 
 def _fixed_at_start(settings: Settings) -> object:
-    return settings.state_dir, settings.api and settings.api.model_dump(exclude={"tokens"})
+    return settings.state_dir, settings.store, settings.api and settings.api.model_dump(exclude={"tokens"})
 
 
 def changed_settings(old: Settings, new: Settings) -> list[str]:

@@ -98,7 +98,7 @@ async def _refusals_as_json(request: web.Request, handler: Handler) -> web.Strea
 class _Api:
     def __init__(self, scheduler: Scheduler, admission: Admission) -> None:
         self._scheduler, self._admission = scheduler, admission
-        self._reads = ReadPool(scheduler.workspace)
+        self._reads = ReadPool(scheduler.workspace, scheduler.reader.store)
         self._handler = EventHandler(scheduler)
         self._comparison = FileComparison(scheduler)
 
@@ -152,7 +152,7 @@ class _Api:
             scheduler = self._scheduler
             scheduler.step()
             scheduler.commit()
-            state = scheduler.workspace, scheduler.settings, scheduler.store_error
+            state = scheduler.workspace, scheduler.reader.store, scheduler.settings, scheduler.store_error
             found = await asyncio.to_thread(dry_run.run, *state, wanted, caller, time.time())
             reply = _reply(wanted, found.preview.answers) | found.as_json()
             is_forbidden = any(each.forbidden for each in found.preview.answers)
@@ -222,5 +222,5 @@ class _Api:
 
     def _rows(self) -> list[Row]:
         """On a connection of its own, so that the loop never waits behind a long read."""
-        with closing(Reader(self._scheduler.workspace.database)) as reader:
+        with closing(Reader(self._scheduler.reader.store)) as reader:
             return reader.rows()

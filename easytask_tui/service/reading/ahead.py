@@ -115,7 +115,7 @@ def upcoming(
 def _as_at_a_start(local: Local, now: Instant) -> Simulation:
     catalogue, settings = catalogue_in_the_files(local.workspace)
     policy, assumptions = engine_copy.policy_of(settings), engine_copy.as_usual(local)
-    if not local.workspace.database.exists():
+    if not local.workspace.has_a_store:
         return Simulation.of_files(catalogue, policy, now, assumptions)
     engine = engine_copy.copy_of_engine(local, now)
     engine.policy = policy

@@ -100,7 +100,7 @@ def _catalogue(local: Local, from_files: bool) -> tuple[Catalogue, bool]:
         loaded, _ = read_files(workspace)
         if loaded.catalogue:
             return loaded.catalogue, False
-        if from_files or not workspace.database.exists():
+        if from_files or not workspace.has_a_store:
             raise InvalidDefinitions(loaded.problems)
     return replace(loaded_catalogue(local), not_secret=loaded_settings(local).not_secret), wants_the_files
 

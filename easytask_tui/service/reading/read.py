@@ -18,6 +18,7 @@ from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Protocol, Typ
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service.roles import Caller
+from easytask_tui.store.database import Location
 from easytask_tui.store.reader import Reader
 
 _Given = ParamSpec("_Given")
@@ -39,8 +40,8 @@ class Form(Protocol):
 class Local(Reader):
     """The local form, and what each read is given."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.database)
+    def __init__(self, workspace: Workspace, store: Location) -> None:
+        super().__init__(store)
         self.workspace = workspace
         self.client: Caller | None = None  # who asks, if that is over HTTP
 

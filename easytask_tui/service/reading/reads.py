@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from easytask_tui.definitions.names import Names
 from easytask_tui.service.reading import grid, hosts, masked, output
+from easytask_tui.service.reading.here import Here
 from easytask_tui.service.reading.output import Output
-from easytask_tui.service.reading.read import Local, Read, ReadSet
+from easytask_tui.service.reading.read import Read, ReadSet
 from easytask_tui.service.server import Place, Server
 from easytask_tui.store import audit, batches, past, problems, zones
 from easytask_tui.store.hosts import recent_workers
@@ -111,4 +112,4 @@ def open_reads(place: Place, tell_of_outages: Callable[[str], None] | None = Non
         from easytask_tui.service.reading.remote import Remote
 
         return Reads(Remote(place, tell_of_outages))
-    return Reads(Local(place))
+    return Reads(Here(place))

@@ -2,11 +2,13 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from http import HTTPStatus
 from typing import Any
 
+from easytask_tui.config.workspace import Workspace, WorkspaceError
+from easytask_tui.service import transport
 from easytask_tui.service.reading import wire
 from easytask_tui.service.reading.read import Read
 from easytask_tui.service.server import Reply, Server
@@ -15,8 +17,29 @@ from easytask_tui.service.transport import NoAnswer, NoScheduler
 _TRY_AGAIN_AFTER = 1.0
 
 
+class OnTheSocket:
+    """A workspace's own scheduler, for a user who cannot open its store."""
+
+    last_heard = None
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> Reply:
+        try:
+            return Reply(*transport.exchange(self._workspace, path, body, patience=None))
+        except NoScheduler:
+            raise NoScheduler(
+                f"no scheduler is running in {self._workspace.root}, and its store is in PostgreSQL.\n"
+                "  Without one, only the owner can read that, and only with the URL that the `store` setting gives."
+            ) from None
+
+    def not_understood(self) -> WorkspaceError:
+        return WorkspaceError("the scheduler is of another version of easytask. Restart it.")
+
+
 class Remote:
-    def __init__(self, server: Server, tell: Callable[[str], None] | None = None) -> None:
+    def __init__(self, server: Server | OnTheSocket, tell: Callable[[str], None] | None = None) -> None:
         """With `tell`, a read waits for a connection that is lost to come back, and says so."""
         self._server, self._tell = server, tell
 

@@ -13,6 +13,7 @@ from easytask_tui.service.api.listeners import Listeners
 from easytask_tui.service.log import log, logging_to
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.store.database import StoreError
 
 _WHERE = {
     Mode.EMBEDDED: "in a console",
@@ -91,6 +92,9 @@ class Host:
         fires_triggers = scheduler.mode is not Mode.ONE_SHOT
         scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.error)
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
+        if scheduler.outage:  # going back to the store would drop what this start has loaded, and its hold
+            scheduler.runners.close()
+            raise StoreError(f"the scheduler did not start, as it {scheduler.buffer.error}")
         async with self._listeners.serving():
             self.ready.set()
             on_ready()

@@ -16,7 +16,7 @@ from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import PutOnHold, Refused
 from easytask_tui.runners.processes import boot_id
-from easytask_tui.service import state_folder
+from easytask_tui.service import state_folder, stores
 from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
 from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
@@ -27,9 +27,9 @@ from easytask_tui.service.roles import user_name
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 from easytask_tui.store.archive import stored_settings
-from easytask_tui.store.database import FORMATS, NoStore
+from easytask_tui.store.database import FORMATS, Location, NoStore
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.writer import Extras, Writer
+from easytask_tui.store.writer import Extras
 
 
 class AlreadyRunning(WorkspaceError):
@@ -46,12 +46,12 @@ def open_scheduler(
         on_failure.callback(lock.release)
         cache = CatalogueCache(workspace)
         files = None if take_over else _Files.read(workspace, cache)
-        if files and files.catalogue is None and not workspace.database.exists():
+        if files and files.catalogue is None and not workspace.has_a_store:
             raise InvalidDefinitions(files.errors)
-        writer = Writer(workspace.database, boot_id())
+        store, writer = stores.open_for_a_scheduler(workspace, boot_id())
         on_failure.callback(writer.close)
 
-        stored, crashed = _last_scheduler(workspace)
+        stored, crashed = _last_scheduler(workspace, store)
         settings = files.settings if files and files.catalogue else stored
         if settings is None:
             raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
@@ -60,8 +60,10 @@ def open_scheduler(
         if not take_over:  # a take-over has no way back, so it goes on even while nothing can be stored
             writer.commit(Changes(), started, time.time())
 
-        scheduler = Scheduler(workspace, mode, lock, writer, stored or settings, cache)
+        scheduler = Scheduler(workspace, mode, lock, Reader(store), writer, stored or settings, cache)
         on_failure.callback(scheduler.reader.close)
+        if store != workspace.database and not workspace.store_note.exists():
+            stores.Note(workspace).write(scheduler.reader.scheduler().identity)
         scheduler.follows_a_crash, scheduler.buffer.unstored = crashed, started
         scheduler.restore(files.catalogue if files and settings == stored else None)
         if writer.migrated_from not in (None, FORMATS[-1]):
@@ -133,9 +135,9 @@ def _state_dir_setting(workspace: Workspace) -> str | None:
         return None
 
 
-def _last_scheduler(workspace: Workspace) -> tuple[Settings | None, bool]:
+def _last_scheduler(workspace: Workspace, store: Location) -> tuple[Settings | None, bool]:
     """Its settings, and whether it ended without stopping."""
-    with suppress(NoStore), closing(Reader(workspace.database)) as reader:
+    with suppress(NoStore), closing(Reader(store)) as reader:
         stored = stored_settings(reader)
         return stored and with_secrets(stored, workspace), reader.scheduler().stopped_at is None
     return None, False

@@ -51,9 +51,9 @@ class Destination(NamedTuple):
     config: str | None
 
     @classmethod
-    def of(cls, host: HostSettings, root: Path) -> Destination:
-        assert host.ssh
-        return cls(host.ssh, str(root / os.path.expanduser(host.ssh_config)) if host.ssh_config else None)
+    def each_of(cls, host: HostSettings, root: Path) -> list[Destination]:
+        config = str(root / os.path.expanduser(host.ssh_config)) if host.ssh_config else None
+        return [cls(name, config) for name in host.ssh]
 
 
 class Route(NamedTuple):

@@ -1,0 +1,189 @@
+"""Where a workspace's store is, and whether a scheduler may go on with it.
+
+The settings say where it should be. The state folder says where it was: it has either the SQLite file, or a note of
+which store in PostgreSQL it is and how far that had come. Starting on any other would forget what has run.
+"""
+
+import os
+import socket
+import tomllib
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from pydantic import SecretStr
+from sqlalchemy import Connection, select, text
+
+from easytask_tui.config.secrets import Unavailable, url_of, variable_of
+from easytask_tui.config.validation.wording import printable
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions import disk
+from easytask_tui.engine.explain.phrases import some
+from easytask_tui.store.database import Location, StoreError, looking_at, present_format
+from easytask_tui.store.tables import ATTEMPT, IS_LIVE, SCHEDULER, TASK_RUN
+from easytask_tui.store.writer import Writer
+
+if TYPE_CHECKING:
+    from easytask_tui.store.postgres.server import Postgres
+
+
+def in_the_settings(workspace: Workspace) -> "Postgres | None":
+    """Only this one setting is read, so that a mistake in another hides no history."""
+    try:
+        written = tomllib.loads(workspace.settings_file.read_text("utf-8-sig")).get("store")
+    except FileNotFoundError:
+        return None
+    except (OSError, ValueError, RecursionError):
+        if workspace.store_note.exists():
+            raise StoreError(
+                "easytask.toml cannot be read, and it names the store; see `easytask check`"
+            ) from None
+        return None
+    if not (isinstance(written, str) and written.strip()):
+        return None
+    try:
+        return server_at(url_of(secret := SecretStr(written.strip())))
+    except Unavailable:
+        raise StoreError(
+            f"${variable_of(secret)} is not set, and the `store` setting names it as the URL"
+        ) from None
+
+
+def server_at(url: str) -> "Postgres":
+    try:
+        from easytask_tui.store.postgres.server import Postgres
+    except ImportError:
+        raise StoreError(
+            "a store in PostgreSQL needs psycopg.\n  Install easytask-tui with its extra `postgres`."
+        ) from None
+    return Postgres(url)
+
+
+def in_use(workspace: Workspace) -> Location:
+    """The one that its last scheduler had."""
+    if not os.path.exists(workspace.store_note):
+        return workspace.database
+    if server := in_the_settings(workspace):
+        return server
+    raise _no_longer_named()
+
+
+def _no_longer_named() -> StoreError:
+    return StoreError(
+        "this workspace's history is in PostgreSQL, and the settings have no `store`.\n"
+        "  Put that back. To leave PostgreSQL, then run `easytask move-store --to-sqlite`."
+    )
+
+
+class Identity(NamedTuple):
+    name: str
+    is_moved: bool
+
+
+def identity_of(store: Location) -> Identity | None:
+    """None if no scheduler has run on it."""
+    if (found := present_format(store)) is None:
+        return None
+    moved = SCHEDULER.c.moved if found >= "0004" else text("false")
+    with looking_at(store) as connection:
+        row = connection.execute(select(SCHEDULER.c.identity, moved)).first()
+    return Identity(row[0], bool(row[1])) if row else None
+
+
+def place_of(workspace: Workspace) -> str:
+    return printable(f"{workspace.root} on {socket.gethostname()}".encode(errors="backslashreplace").decode())
+
+
+class Note:
+    """The file `Workspace.store_note`: a count of commits, and the store's identity."""
+
+    _WIDTH = 20
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._path = workspace.store_note
+
+    def read(self) -> tuple[int, str] | None:
+        with suppress(FileNotFoundError):
+            count, _, identity = self._path.read_text().partition(" ")
+            return int(count) if count.isdecimal() else 0, identity
+        return None
+
+    def write(self, identity: str) -> None:
+        draft = self._path.with_suffix(".new")
+        draft.write_text(f"{0:0{self._WIDTH}} {identity}")
+        draft.chmod(0o640)
+        disk.sync(draft)
+        draft.replace(self._path)
+        disk.sync(self._path.parent)
+
+    def count(self, commits: int) -> None:
+        """It is not synced. A count that is too low only misses a fault that needs two machines to fail."""
+        with suppress(OSError), self._path.open("r+b", buffering=0) as file:
+            file.write(b"%0*d" % (self._WIDTH, commits))
+
+
+def open_for_a_scheduler(workspace: Workspace, boot: str) -> tuple[Location, Writer]:
+    """The caller holds the workspace's lock."""
+    server, note = in_the_settings(workspace), Note(workspace)
+    if server is None:
+        if note.read():
+            raise _no_longer_named()
+        writer = Writer(workspace.database, boot)
+        if (here := identity_of(workspace.database)) and here.is_moved:
+            writer.close()
+            raise _no_longer_named()
+        return workspace.database, writer
+
+    from easytask_tui.store.postgres.session import PostgresSession
+
+    here, noted = identity_of(workspace.database), note.read()
+    if here and not here.is_moved:
+        raise StoreError(
+            "this workspace's history is in SQLite, and the settings name a `store` in PostgreSQL.\n"
+            "  Move it there with `easytask move-store`, or remove that setting."
+        )
+
+    expected = noted[1] if noted else here.name if here else None
+
+    def may_follow(connection: Connection, last_place: str, commits: int) -> None:
+        there = connection.execute(select(*SCHEDULER.c["identity", "moved"])).first()
+        _refuse_another_store(workspace, server, Identity(*there) if there else None, expected)
+        if noted and commits < noted[0]:
+            raise StoreError(
+                f"the store {server} has gone back, and lacks {noted[0] - commits:,} commits.\n{GONE_BACK}"
+            )
+        refuse_if_running_elsewhere(connection, last_place, workspace)
+
+    return server, Writer(PostgresSession(server, place_of(workspace), may_follow, note.count), boot)
+
+
+GONE_BACK = (
+    "  Work that it does not know of may have run. To go on safely, run `easytask backup FILE`, "
+    "and then `easytask restore FILE`."
+)
+
+
+def _refuse_another_store(
+    workspace: Workspace, server: Location, found: Identity | None, expected: str | None
+) -> None:
+    if found and found.is_moved:
+        raise StoreError(
+            f"the store {server} has been moved to SQLite.\n"
+            "  Start the workspace that has it, without the `store` setting."
+        )
+    if expected and expected != (found and found.name):
+        raise StoreError(
+            f"the store {server} is {'of another workspace' if found else 'empty'}, and this one has a history.\n"
+            f"  Check the URL, or use `easytask restore FILE`. To start afresh, delete {workspace.state_dir}."
+        )
+
+
+def refuse_if_running_elsewhere(connection: Connection, place: str, workspace: Workspace) -> None:
+    """Only that folder has their status files. From here they would look lost, and a rerun would start them twice."""
+    if place == place_of(workspace):
+        return
+    live = select(TASK_RUN.c.full_name).join(ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key)
+    if names := connection.scalars(live.where(text(IS_LIVE), ATTEMPT.c.queue.is_(None))).all():
+        raise StoreError(
+            f"the last scheduler of this store was in {place}, where these may still be running: {some(names)}.\n"
+            "  Start it there. If that is gone for good, run `easytask backup FILE` and `easytask restore FILE` here."
+        )

@@ -1,0 +1,185 @@
+"""Writing to a store in PostgreSQL, where no file lock can keep a second writer out.
+
+The writer holds a lease: one row, which it renews. Every transaction ends by counting itself in that row, and fails
+if the row names another holder. So a writer that has stalled and lost the lease can store nothing more.
+
+The count also shows a database that has gone back, as after a failover to a replica that was behind.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import islice
+from typing import Any, cast
+from uuid import uuid4
+
+import psycopg
+from sqlalchemy import Connection, select, text
+from sqlalchemy.dialects.postgresql.base import PGDialect
+
+from easytask_tui.store.database import FORMATS, StoreAway, StoreError, StoreLost, migrate, stored_format
+from easytask_tui.store.postgres import schema
+from easytask_tui.store.postgres.schema import LEASE
+from easytask_tui.store.postgres.server import Postgres
+from easytask_tui.store.prepared import Batch
+
+RENEW_EVERY, LEASE_LASTS = 2.0, 10.0
+_ROWS_IN_A_STATEMENT, _SENT_AT_ONCE = 500, 1 << 20
+_DIALECT = PGDialect(paramstyle="format")  # type: ignore[no-untyped-call]
+
+_NOW = "extract(epoch FROM clock_timestamp())"
+_BEGIN = (
+    "SET LOCAL idle_in_transaction_session_timeout = '60s'"  # or a stalled writer keeps its locks for ever
+)
+# With another holder, the NULL fails the transaction. The setting makes sure that the commit is on disk.
+_COUNT = f"""
+    SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+    UPDATE {LEASE.name} SET commits = CASE WHEN holder = '{{holder}}' THEN commits + 1 END
+"""
+
+
+class LeaseHeld(StoreError):
+    def __init__(self, place: str) -> None:
+        super().__init__(
+            f"a scheduler is running on this store, in {place}.\n  Stop it there with `easytask stop`."
+        )
+
+
+class PostgresSession:
+    def __init__(
+        self,
+        server: Postgres,
+        place: str,
+        may_follow: Callable[[Connection, str, int], None] = lambda *_: None,
+        note_commit: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        """`place` must be this process's alone, as by a lock. So an earlier holder of that place has ended.
+
+        `may_follow` may raise to refuse. It is given the last holder's place, and the count of commits.
+        """
+        self._server, self._holder, self._note_commit = server, uuid4().hex, note_commit
+        self._count = _COUNT.format(holder=self._holder)
+        self._database = server.open(writable=True)
+        self._trouble: StoreError | None = None
+        self._closed = threading.Event()
+        try:
+            with server.explained("open"), self._database.begin() as connection:
+                self._take_lease(connection, place, may_follow)
+            with server.explained("open"):
+                self._driver = self._connect()
+        except StoreError:
+            self._database.dispose()
+            raise
+        threading.Thread(target=self._keep_renewing, name="lease", daemon=True).start()
+
+    def _take_lease(
+        self, connection: Connection, place: str, may_follow: Callable[[Connection, str, int], None]
+    ) -> None:
+        is_new = not schema.exists(connection, self._server)
+        if is_new:
+            schema.create(connection)
+        found = stored_format(connection, self._server)
+        self.migrated_from = None if is_new else found
+        last = connection.execute(select(LEASE, text(f"expires_at > {_NOW}")).with_for_update()).one()
+        if last[-1] and last.place != place:
+            raise LeaseHeld(last.place)
+        if found != FORMATS[-1]:
+            migrate(connection)
+        may_follow(connection, last.place, last.commits)
+        taking = f"UPDATE {LEASE.name} SET holder = %s, place = %s, expires_at = {_NOW} + %s"
+        connection.exec_driver_sql(taking, (self._holder, place, LEASE_LASTS))
+        self._commits: int = last.commits
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        connection = self._server.connect()
+        connection.autocommit = True
+        return connection
+
+    # The lease
+
+    def _renew(self, connection: psycopg.Connection[Any], lasts: float = LEASE_LASTS) -> None:
+        known = self._commits  # read first, as a commit may be under way
+        renewing = f"UPDATE {LEASE.name} SET expires_at = {_NOW} + %s WHERE holder = %s RETURNING commits"
+        found = connection.execute(renewing, (lasts, self._holder)).fetchone()
+        if found is None:
+            raise StoreLost(f"its store {self._server} has been taken by another scheduler, or replaced")
+        if found[0] < known:
+            raise StoreLost(
+                f"its store {self._server} has gone back, and lacks its last {known - found[0]:,} commits"
+            )
+
+    def _keep_renewing(self) -> None:
+        """In a thread, since loading many definitions keeps the scheduler's loop busy for longer than the lease."""
+        while not self._closed.is_set():
+            try:
+                with self._server.explained("reach"), closing(self._connect()) as connection:
+                    while not self._closed.wait(RENEW_EVERY):
+                        self._renew(connection)
+            except StoreError as error:
+                self._trouble = error
+                self._closed.wait(RENEW_EVERY)
+
+    def check(self) -> None:
+        if self._trouble:
+            raise self._trouble.with_traceback(None)
+
+    def reconnect(self) -> None:
+        self._driver.close()
+        with self._server.explained("reach"):
+            self._driver = self._connect()
+            # The lock waits for a commit that had no answer, and is still under way.
+            self._renew(self._driver)
+        self._trouble = None
+
+    # Writing
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._writing(), self._database.begin() as connection:
+            connection.exec_driver_sql(_BEGIN)
+            yield connection
+            connection.exec_driver_sql(self._count)
+
+    def commit(self, batches: Iterable[Batch]) -> None:
+        """A usual one is one message, so it costs one round trip and cannot be left half done."""
+        with self._writing(), self._driver.cursor() as cursor:
+            unsent, size = ["BEGIN", _BEGIN], 0
+            for statement in _statements(cast(psycopg.ClientCursor[Any], cursor), batches):
+                unsent.append(statement)
+                if (size := size + len(statement)) > _SENT_AT_ONCE:
+                    cursor.execute(";".join(unsent))
+                    unsent, size = [], 0
+            cursor.execute(";".join([*unsent, self._count, "COMMIT"]))
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        self.check()
+        try:
+            with self._server.explained("write to"):
+                yield
+        except StoreAway as error:
+            self._trouble = error
+            self._driver.close()  # which ends its transaction
+            raise
+        self._commits += 1
+        self._note_commit(self._commits)
+
+    def close(self) -> None:
+        self._closed.set()
+        with suppress(StoreError, psycopg.Error):
+            self._renew(self._driver, lasts=0)
+        self._driver.close()
+        self._database.dispose()
+
+
+def _statements(cursor: psycopg.ClientCursor[Any], batches: Iterable[Batch]) -> Iterator[str]:
+    for statement, rows in batches:
+        sql, values_of = statement.compiled(_DIALECT)
+        start, is_an_insert, rest = sql.partition(" VALUES ")
+        if not is_an_insert:
+            yield from (cursor.mogrify(sql, values_of(row)) for row in rows)
+            continue
+        one_row, _, end = rest.partition(")")
+        each_row = (cursor.mogrify(f"{one_row})", values_of(row)) for row in rows)
+        while some := list(islice(each_row, _ROWS_IN_A_STATEMENT)):
+            yield f"{start} VALUES {','.join(some)}{end}"
