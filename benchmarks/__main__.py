@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from benchmarks import console, growth, hosts, peers, product, remote, scale, watching
+from benchmarks import console, growth, hosts, peers, postgres, product, remote, scale, watching
 from benchmarks.processes import timed
 from benchmarks.report import Report
 from benchmarks.workloads import CHAIN, FAN_OUT, Graph
@@ -113,6 +113,7 @@ SECTIONS = {
     "scale": lambda report, _: scale.measure(report),
     "million": lambda report, _: scale.million(report),
     "growth": lambda report, _: growth.measure(report),
+    "postgres": lambda report, _: postgres.measure(report),
     "remote": lambda report, _: remote.measure(report),
     "hosts": lambda report, _: hosts.measure(report),
     "watching": lambda report, _: watching.measure(report),

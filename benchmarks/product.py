@@ -59,9 +59,9 @@ def force(folder: Path, name: str = "graph") -> None:
     assert answer.accepted, answer.reason
 
 
-def bare(graph: Graph) -> float:
+def bare(graph: Graph, settings: Callable[[], str] = str) -> float:
     with scratch() as folder:
-        define(folder, [group_of(graph, command(folder))])
+        define(folder, [group_of(graph, command(folder))]).settings_file.write_text(settings())
         with serving(folder):
             force(folder)
             wait_until(lambda: graph.has_run(folder), pause=0.2)

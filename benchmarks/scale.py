@@ -33,7 +33,7 @@ class Started(NamedTuple):
     process: psutil.Process
 
 
-def _write(folder: Path, tasks: int, cmd: str = "true") -> None:
+def write_chains(folder: Path, tasks: int, cmd: str = "true") -> None:
     (folder / "jobs").mkdir(exist_ok=True)
     (folder / "jobs/tick.json").write_text(json.dumps(_TICK))
     for group in idle_groups(tasks):
@@ -111,7 +111,7 @@ def measure(report: Report) -> None:
     checks, starts, questions = {}, {}, {}
     for tasks in (1_000, 10_000, 100_000):
         with scratch() as folder:
-            _write(folder, tasks)
+            write_chains(folder, tasks)
             checks[tasks] = report.figure(f"check, {tasks:,} tasks", timed(easytask(folder, "check")), "s")
             with _started(folder) as starts[tasks]:
                 _first_start(report, tasks, starts[tasks])
@@ -136,7 +136,7 @@ def _refreshes(report: Report, folder: Path, tasks: int, started: Started) -> No
     took = report.figure("refresh after one file changes, processor", _refresh(folder, started.process), "s")
     report.at_most("scale: that refresh to a first start", took / started.cpu, 0.1)
     # A job before all others moves every row, and every command changes.
-    _write(folder, tasks, "false")
+    write_chains(folder, tasks, "false")
     (folder / "jobs/first.json").write_text(json.dumps({"name": "first", "cmd": "true"}))
     gap = _longest_gap(folder, lambda: _refresh(folder, started.process))
     report.at_most("scale: longest tick while all files change, to 1 s", gap, 1.99)
@@ -147,7 +147,7 @@ def million(report: Report) -> None:
     starts = []
     for tasks in (100_000, 1_000_000):
         with scratch() as folder:
-            _write(folder, tasks)
+            write_chains(folder, tasks)
             with _started(folder) as started:
                 starts.append(started)
                 _first_start(report, tasks, started)

@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import easytask_tui.service.starting.hosting  # imported once, rather than in each life
-import easytask_tui.service.starting.startup  # noqa: F401
+import easytask_tui.service.starting.serving  # noqa: F401  (imported once, rather than in each life)
 from easytask_tui.cli.main import main
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.rules import reviewing
@@ -65,10 +64,10 @@ def _hide(_: Path) -> None:
 FAULTS = {"double": _double, "lose": _lose, "leak": _leak, "keep": _keep, "hide": _hide}
 
 
-def serve(folder: Path, fault: str | None) -> None:
+def serve(folder: Path, fault: str | None, *options: str) -> None:
     if fault:
         FAULTS[fault](folder / ".easytask" / "logs")
     with open(folder / "serve.err", "a") as errors:
         os.dup2(errors.fileno(), sys.stderr.fileno())
-    sys.argv = ["easytask", "-C", str(folder), "serve"]
+    sys.argv = ["easytask", "-C", str(folder), "serve", *options]
     main()

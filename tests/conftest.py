@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from tests.support.postgres import new_store, postgres  # noqa: F401
+from tests.support.postgres import new_store, own_cluster, postgres  # noqa: F401
 from tests.support.releases import release  # noqa: F401
 from tests.support.remote import from_afar, listening  # noqa: F401
 from tests.support.shared_sql import shared_sql  # noqa: F401

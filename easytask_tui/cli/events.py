@@ -1,6 +1,5 @@
 """`easytask events`: a command for each event."""
 
-from collections.abc import Callable
 from datetime import date
 from typing import Annotated, Any
 
@@ -207,14 +206,12 @@ def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
         send(context, output, dry_run, verb, targets, note=note)
 
 
-def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> Callable[..., None]:
+def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> None:
     @app.command(name, help=help_text)
     def command(
         context: typer.Context, note: Note = None, dry_run: DryRun = False, output: Output = Format.TABLE
     ) -> None:
         send(context, output, dry_run, verb, note=note)
-
-    return command
 
 
 _on_a_run("terminate", Verb.TERMINATE_TASK, "Stop it, or cancel it if it is waiting.")
@@ -228,9 +225,23 @@ _on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled."
 _on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
 _on_definitions("refresh-task", Verb.REFRESH_TASK_DEFINITION, "Reload one task from the files.")
 _on_definitions("refresh-group", Verb.REFRESH_TASK_GROUP_DEFINITION, "Reload one group, with its members.")
-refresh_graph = _on_the_scheduler(
-    "refresh-graph", Verb.REFRESH_GRAPH, "Reload all definitions, calendars and settings."
-)
+
+
+@app.command()
+def refresh_graph(
+    context: typer.Context,
+    accept_files: Annotated[
+        bool,
+        typer.Option("--accept-files", help="After a takeover: although they differed from those loaded."),
+    ] = False,
+    note: Note = None,
+    dry_run: DryRun = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Reload all definitions, calendars and settings."""
+    send(context, output, dry_run, Verb.REFRESH_GRAPH, accept_files=accept_files, note=note)
+
+
 _on_the_scheduler("refresh-calendar", Verb.REFRESH_CALENDAR, "Reload all calendars.")
 _on_the_scheduler(
     "accept-clock", Verb.ACCEPT_CLOCK, "Take a clock that was set back as right, and resume from now."

@@ -15,7 +15,6 @@ from easytask_tui.cli.arguments import (
     now_of,
     place_of,
     reads_of,
-    workspace_of,
 )
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
 from easytask_tui.config.workspace import WorkspaceError
@@ -72,7 +71,7 @@ def _explain(context: typer.Context, target: str, which: Which) -> tuple["Why", 
 
         engine = first_engine_of(context)
         found = engine.explain(engine.names.resolve(target), which)
-        return found, why_record(found, workspace_of(context).logs)
+        return found, why_record(found, lambda _: None)
 
 
 def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:

@@ -18,10 +18,13 @@ app = typer.Typer()
 def init(
     context: typer.Context,
     service: Annotated[bool, typer.Option("--service", help="Also write a systemd unit for it.")] = False,
+    standby: Annotated[bool, typer.Option("--standby", help="The unit runs `serve --standby`.")] = False,
 ) -> None:
     """Make a workspace with one commented example. Nothing that exists is overwritten."""
     from easytask_tui.definitions import scaffold
 
+    if standby and not service:
+        raise typer.BadParameter("--standby goes with --service")
     workspace = folder_of(context)
     made = scaffold.create(workspace)
     for path in made:
@@ -29,7 +32,7 @@ def init(
     if service:
         from easytask_tui.service.starting.unit import write_unit
 
-        unit = write_unit(workspace)
+        unit = write_unit(workspace, standby=standby)
         tell(f"The unit is {unit}, and the settings now say embed = false. To install it:")
         tell(
             f"  sudo cp {shlex.quote(str(unit))} /etc/systemd/system/ && sudo systemctl enable --now {unit.name}"

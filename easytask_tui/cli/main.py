@@ -82,10 +82,11 @@ def console(
         ),
     ] = None,
     server: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
             metavar="URL",
-            help="A scheduler elsewhere, with a token in $EASYTASK_TOKEN. Default: $EASYTASK_SERVER.",
+            help="A scheduler elsewhere, with a token in $EASYTASK_TOKEN. Repeat it for a standby. "
+            "Default: $EASYTASK_SERVER.",
         ),
     ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -96,7 +97,7 @@ def console(
 
         print(f"easytask-tui {version_of('easytask-tui')}")
         raise typer.Exit
-    context.obj = Where(directory, server)
+    context.obj = Where(directory, ",".join(server) if server else None)
     context.call_on_close(context.obj.close)
     if context.invoked_subcommand is None:
         consoles.show(context.obj)

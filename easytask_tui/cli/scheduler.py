@@ -56,6 +56,8 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     if output is Format.TABLE:
         where = f" ({presence.mode}, process {presence.pid})" if presence.is_alive else ""
         print(f"{presence.status}{where}" + (f" since {facts['since']}" if presence.since else ""))
+        if presence.standby and presence.active:
+            print(f"It is a standby, and {presence.active} leads.")
         holds = (f"{target_of(scope) or scope}: {reason}" for scope, reason in presence.holds.items())
         for trouble in filter(None, [presence.error, *presence.problems, *presence.warnings, *holds]):
             tell(trouble)

@@ -5,6 +5,7 @@ import json
 import secrets
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -13,7 +14,6 @@ from easytask_tui.cli.arguments import place_of, workspace_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
-from easytask_tui.service.presence import Mode
 from easytask_tui.service.roles import Role, digest_of
 
 app = typer.Typer()
@@ -26,6 +26,10 @@ def serve(
         bool, typer.Option("--detach", help="Go to the background once it has started.")
     ] = False,
     held: Annotated[bool, typer.Option("--held", help="Start nothing until `events release --all`.")] = False,
+    standby: Annotated[
+        bool,
+        typer.Option("--standby", help="With a store in PostgreSQL: lead if no one does, or else wait to."),
+    ] = False,
     take_over: Annotated[bool, typer.Option("--take-over", hidden=True)] = False,
     parent: Annotated[int | None, typer.Option("--tell", hidden=True)] = None,
 ) -> None:
@@ -34,7 +38,7 @@ def serve(
 
     workspace = workspace_of(context)
     if detach:
-        for message in start_detached(workspace, ["--held"] if held else []):
+        for message in start_detached(workspace, ["--held"] * held + ["--standby"] * standby):
             tell(message)
         return
 
@@ -47,7 +51,7 @@ def serve(
             parent = None
 
     try:
-        _serve(workspace, announce, take_over=take_over, held=held)
+        _serve(workspace, announce, take_over=take_over, held=held, standby=standby)
     except (WorkspaceError, OSError) as error:
         if parent is not None:
             tell_parent(parent, started=False, messages=[str(error)])
@@ -55,31 +59,44 @@ def serve(
 
 
 def _serve(
-    workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool, held: bool
+    workspace: Workspace, announce: Callable[[list[str]], None], *, take_over: bool, held: bool, standby: bool
 ) -> None:
     gc.disable()  # importing and loading leave little garbage, and looking for it would take a fifth of the start
 
-    from easytask_tui.service.starting.hosting import Host
-    from easytask_tui.service.starting.startup import open_scheduler
+    from easytask_tui.service.starting.serving import Serving
 
-    host = Host(open_scheduler(workspace, Mode.SERVICE, take_over=take_over, held=held))
-    for stopping in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stopping, lambda number, _: host.stop(f"stopped by {signal.Signals(number).name}"))
-    # Losing its terminal is no reason to stop scheduling.
-    signal.signal(signal.SIGHUP, lambda *_: None)
+    def on_ready(messages: list[str]) -> None:
+        with suppress(OSError):  # its terminal may have gone
+            announce(messages)
 
-    def on_ready() -> None:
-        gc.freeze()  # a pass over a million tasks would hold up triggers for seconds
-        gc.enable()
-        announce(host.greeting())
+    def stop_on_signals() -> None:
+        for stopping in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(
+                stopping, lambda number, _: serving.stop(f"stopped by {signal.Signals(number).name}")
+            )
+        # Losing its terminal is no reason to stop scheduling.
+        signal.signal(signal.SIGHUP, lambda *_: None)
 
-    host.run(on_ready)
-    host.check_ending()
+    serving = Serving(workspace, on_ready, stop_on_signals)
+    if standby:
+        serving.as_standby(held=held)
+    else:
+        serving.alone(take_over=take_over, held=held)
 
 
 @app.command()
-def stop(context: typer.Context) -> None:
+def stop(
+    context: typer.Context,
+    every: Annotated[bool, typer.Option("--all", help="Its standbys too, so that none takes over.")] = False,
+) -> None:
     """Stop the scheduler. Its jobs go on running, and the next scheduler adopts them."""
+    if every and (workspace := workspace_of(context)).store_note.exists():
+        from easytask_tui.service.peers.stopping import stop_all
+
+        for place in stop_all(workspace):
+            tell(f"The scheduler in {place} has stopped.")
+        tell("No scheduler is running. Jobs that were running go on.")
+        return
     Sender(place_of(context), "cli").stop_scheduler()
     tell("The scheduler has stopped. Jobs that were running go on.")
 

@@ -66,6 +66,7 @@ from easytask_tui.engine.rules import (
     incidents,
     launching,
     loading,
+    places,
     problems,
     repeats,
     restoring,
@@ -162,6 +163,9 @@ class Engine:
         """The open ones whose members or dependencies are not those that are loaded."""
         jobs = (job for job in self.board.jobs.values() if not job.removed)
         return [run for job in jobs for run in job.open_runs() if has_another_shape(run.job, job.definition)]
+
+    def waiting_for_another_machine(self) -> list[TaskRun]:
+        return places.waiting(self.board)
 
     def job_meant_by(self, event: Event) -> str | None:
         """None if its target is unknown."""

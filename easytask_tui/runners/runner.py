@@ -18,6 +18,7 @@ class StoredAttempt(NamedTuple):
     worker: str | None = None
     started_at: Instant | None = None
     unreachable: bool = False
+    elsewhere: str | None = None  # the place of another scheduler, on whose own machine it runs
 
 
 class Found(Enum):

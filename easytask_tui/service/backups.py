@@ -12,6 +12,7 @@ from tempfile import mkdtemp
 from typing import TYPE_CHECKING, NamedTuple
 
 import psutil
+from sqlalchemy import Connection
 
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.wording import printable
@@ -126,10 +127,12 @@ def _into_sqlite(workspace: Workspace, copy: Path, backup: Path) -> Restored:
 
 
 def _into_postgres(workspace: Workspace, server: "Postgres", copy: Path, backup: Path) -> Restored:
-    from easytask_tui.store.postgres.copying import from_sqlite
     from easytask_tui.store.postgres.session import PostgresSession
 
-    with closing(PostgresSession(server, stores.place_of(workspace))) as session:
+    def may_follow(connection: Connection, _: object) -> None:
+        stores.refuse_if_others_live(connection, workspace)
+
+    with closing(PostgresSession(server, stores.place_of(workspace), may_follow)) as session:
         has_history = stores.identity_of(server) is not None
         restored = _make_safe(workspace, server if has_history else workspace.database, copy, backup)
         aside = _move_aside(workspace)
@@ -139,7 +142,7 @@ def _into_postgres(workspace: Workspace, server: "Postgres", copy: Path, backup:
                 disk.sync(replaced)
                 replaced.rename(aside)
         with session.transaction() as connection:
-            from_sqlite(copy, connection)
+            stores.take_in(connection, copy, workspace)
         stores.Note(workspace).write(copying.extent_of(copy).identity)
     return restored._replace(aside=aside)
 
@@ -184,6 +187,7 @@ def _make_safe(workspace: Workspace, replaced: Location, copy: Path, backup: Pat
                 "ids_used": ids_used,
                 "restored_at": now,
                 "moved": False,
+                "place": None,
             },
             deliveries={
                 each.id: each._replace(

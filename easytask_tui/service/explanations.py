@@ -1,27 +1,27 @@
 """The answer to `why` as a JSON record, with the end of each step's output."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from easytask_tui.engine.explain.why import Step, Why
 from easytask_tui.engine.model.events import Remedy
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Readable, Stream
 from easytask_tui.runners.merged_log import excerpt
 from easytask_tui.service.remedies import command_of
 from easytask_tui.service.reports import iso
 from easytask_tui.service.tail import BYTES_READ, drawn_lines, end_of
 
 _LAST_LINES, _LAST_MERGED_LINES = 8, 16
+FilesOf: TypeAlias = Callable[[str], Readable | None]  # by an attempt's key
 
 
-def why_record(found: Why, logs: Path) -> dict[str, Any]:
-    steps, others = ([_record(step, logs) for step in each] for each in (found.steps, found.other_causes))
+def why_record(found: Why, files_of: FilesOf) -> dict[str, Any]:
+    steps, others = ([_record(step, files_of) for step in each] for each in (found.steps, found.other_causes))
     return {**steps[0], "steps": steps, "root_cause": steps[-1], "other_causes": others}
 
 
-def _record(step: Step, logs: Path) -> dict[str, Any]:
-
-    files = AttemptFiles(logs, step.attempt_key) if step.attempt_key else None
+def _record(step: Step, files_of: FilesOf) -> dict[str, Any]:
+    files = files_of(step.attempt_key) if step.attempt_key else None
 
     def last_lines(stream: Stream) -> list[str]:
         return [line.plain for line in end_of(files, stream)[-_LAST_LINES:]] if files else []

@@ -29,6 +29,10 @@ class Lock:
             return None
         return cls(descriptor)
 
+    def shared(self) -> "Lock":
+        """It stays held until both are released."""
+        return Lock(os.dup(self._descriptor))
+
     def beat(self) -> None:
         """Leaves the time, so that after a crash a console can say since when nothing has run."""
         with suppress(OSError):

@@ -27,12 +27,10 @@ if TYPE_CHECKING:
 def to_postgres(workspace: Workspace) -> str:
     """Returns where it now is."""
     with _both(workspace) as (server, there):
-        from easytask_tui.store.postgres.copying import from_sqlite
-
         here = _source(identity_of(workspace.database), identity_of(server), "SQLite", "PostgreSQL")
         with closing(SqliteSession(workspace.database)) as source:
             with there.transaction() as connection:
-                from_sqlite(workspace.database, connection)
+                stores.take_in(connection, workspace.database, workspace)
                 connection.execute(update(SCHEDULER).values(moved=True))
             _mark(source, moved=True)
         Note(workspace).write(here.name)
@@ -62,8 +60,9 @@ def _both(workspace: Workspace) -> Iterator[tuple["Postgres", Session]]:
         )
     from easytask_tui.store.postgres.session import PostgresSession
 
-    def may_follow(connection: Connection, last_place: str, commits: int) -> None:
-        stores.refuse_if_running_elsewhere(connection, last_place, workspace)
+    def may_follow(connection: Connection, _: object) -> None:
+        stores.refuse_if_others_live(connection, workspace)
+        stores.refuse_if_running_elsewhere(connection, workspace)
 
     with stopped(workspace, settings):
         with closing(PostgresSession(server, stores.place_of(workspace), may_follow)) as session:
@@ -86,4 +85,4 @@ def _source(source: Identity | None, target: Identity | None, source_kind: str, 
 
 def _mark(session: Session, *, moved: bool) -> None:
     with session.transaction() as connection:
-        connection.execute(update(SCHEDULER).values(moved=moved))
+        connection.execute(update(SCHEDULER).values(moved=moved, place=None))

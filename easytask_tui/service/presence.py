@@ -35,6 +35,8 @@ class Presence:
     since: float | None = None  # when it started; if it is not alive, when it last was
     mode: Mode | None = None
     pid: int | None = None
+    standby: bool = False
+    active: str | None = None  # the machine of the scheduler that leads
     role: str | None = None  # the caller's: owner, operator, viewer, or one from the settings
     grants: tuple[Grant, ...] = ()  # the caller's roles from the settings
     debug: bool = False
@@ -70,6 +72,8 @@ def presence_in(health: Mapping[str, Any]) -> Presence:
         since=datetime.fromisoformat(health["since"]).timestamp(),
         mode=Mode(health["mode"]),
         pid=health["pid"],
+        standby=health.get("standby", False),
+        active=health.get("active"),
         role=health["role"],
         grants=tuple(Grant(**each) for each in health.get("roles", ())),
         debug=health["debug"],

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.engine import Engine
@@ -24,17 +24,19 @@ _WORDS = {
 }
 
 
-async def adopt(engine: Engine, archive: Archive, runners: RunnerRouter) -> Counter[Found]:
-    """Opens the runners, hands them every live attempt, and counts what they find."""
+async def adopt(
+    engine: Engine, archive: Archive, runners: RunnerRouter, place: str | None, only: Set[str] | None = None
+) -> Counter[Found]:
+    """Opens the runners, hands them every live attempt, and counts what they find. `only` has keys."""
     runners.open()
     live = engine.live
-    boots = archive.boots(list(live))
+    boots = archive.boots(list(live.keys() & only if only else live))
     # What is not in the store was decided by this scheduler, and is launched once committed.
     instructions = [each for each in engine.live_instructions() if each.key in boots]
     counts: Counter[Found] = Counter()
     for each in instructions:
         if isinstance(each, Launch):
-            counts[runners.adopt(each, _stored(live[each.key], boots[each.key]))] += 1
+            counts[runners.adopt(each, _stored(live[each.key], boots[each.key], place))] += 1
         else:
             runners.stop(each.key)
     # Two turns of the loop bring their reports, which must come before a trigger can count them as running.
@@ -43,8 +45,11 @@ async def adopt(engine: Engine, archive: Archive, runners: RunnerRouter) -> Coun
     return counts
 
 
-def _stored(task: TaskRun, boot: str) -> StoredAttempt:
+def _stored(task: TaskRun, boot: str, place: str | None) -> StoredAttempt:
     assert task.attempt
+    is_elsewhere = place and task.attempt.queue is None and task.attempt.place not in (None, place)
+    if is_elsewhere and task.is_sensing:  # a sensor changes nothing, so it starts again here
+        return StoredAttempt(task.attempt.decided_at)
     return StoredAttempt(
         decided_at=task.attempt.decided_at,
         # With no status on disk, only what no runner accepted, in this boot, is safe to start.
@@ -52,6 +57,7 @@ def _stored(task: TaskRun, boot: str) -> StoredAttempt:
         worker=task.attempt.worker,
         started_at=task.attempt.started_at,
         unreachable=task.attempt.unheard_since is not None,
+        elsewhere=task.attempt.place if is_elsewhere else None,
     )
 
 

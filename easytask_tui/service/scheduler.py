@@ -32,13 +32,17 @@ from easytask_tui.service.disk_watch import watch_disk
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
 from easytask_tui.service.outage import Outage
+from easytask_tui.service.peers.membership import Membership
+from easytask_tui.service.peers.other_machine import OtherMachineRunner
+from easytask_tui.service.peers.own_files import OwnFiles, digest_of
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.pruner import Pruner
 from easytask_tui.service.roles import user_name
 from easytask_tui.service.state_watch import StateWatch
 from easytask_tui.service.threads import abandonable
+from easytask_tui.store import places
 from easytask_tui.store.archive import Archive, stored_settings
-from easytask_tui.store.database import StoreAway, StoreError, StoreLost
+from easytask_tui.store.database import Replaced, StoreAway, StoreError, StoreLost
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
@@ -50,6 +54,7 @@ _COMMIT_DELAY = 0.03
 _HEARTBEAT_EVERY = 10.0
 _ROWS_AT_ONCE = 500
 _RECONNECT_EVERY = 1.0
+REPLACED = "REPLACED"  # what stopped it, when another leads
 
 
 class Scheduler:
@@ -64,7 +69,11 @@ class Scheduler:
         writer: Writer,
         settings: Settings,
         cache: CatalogueCache,
+        membership: Membership | None = None,
     ) -> None:
+        self.membership, self.own_files = membership, OwnFiles(workspace)
+        self.has_other_files = False  # than those that were loaded when it took over
+        self.taken_from: str | None = None  # the place of the scheduler that led before
         self.workspace, self.mode, self.settings = workspace, mode, settings
         self.since, self.owner = time.time(), workspace.owner
         self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
@@ -98,7 +107,8 @@ class Scheduler:
             workspace, settings, stored.identity, workers, access, restored_at=stored.restored_at
         )
         local = LocalRunner(workspace, settings, self._queue_report)
-        self.runners = RunnerRouter([local, self._remote], self._queue_report)
+        others = [OtherMachineRunner(membership.peers, self._queue_report)] if membership else []
+        self.runners = RunnerRouter([*others, local, self._remote], self._queue_report)
         self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
@@ -185,6 +195,12 @@ class Scheduler:
         self.runners.configure(settings)
         self.engine.policy = Policy.of(settings, machine=socket.gethostname(), only=self.engine.policy.only)
 
+    async def compare_own_files(self) -> None:
+        """Once they have been the same as what is loaded, any later change is meant."""
+        if self.has_other_files:
+            seen = await asyncio.to_thread(self.own_files.look)
+            self.has_other_files &= seen.digest != digest_of(self.catalogue, self.settings)
+
     def set_debug(self, on: bool) -> None:
         log.setLevel(logging.DEBUG if on else logging.INFO)
         self.debug = on
@@ -193,7 +209,10 @@ class Scheduler:
 
     async def catch_up(self, *, after_a_crash: bool) -> None:
         """Deals with all that happened while no scheduler ran."""
-        found = await recovery.adopt(self.engine, self._archive, self.runners)
+        place = self.membership.place if self.membership else None
+        found = await recovery.adopt(self.engine, self._archive, self.runners, place)
+        for key in places.given_up_in(self.reader, place) if place and self.taken_from else ():
+            self.runners.stop(key)
         self._take_inputs()
         for problem in list(self.engine.problems.values()):
             if problem.kind is ProblemKind.ALERT and not self.outbox.is_failing(problem.name):
@@ -277,11 +296,14 @@ class Scheduler:
             await asyncio.sleep(_RECONNECT_EVERY)
             if (outage := self.outage) is None:
                 continue
+            self.runners.close()  # another scheduler may need the hosts
             try:
                 await abandonable(self._writer.reconnect)
                 outage.is_over, self.buffer.error = True, None
                 self.reader.close()
                 await self.start_over()
+            except Replaced as lost:
+                return self._step_down(str(lost))
             except StoreLost as lost:
                 return self._give_up(str(lost), f"\n{stores.GONE_BACK}")
             except StoreError as error:
@@ -411,6 +433,11 @@ class Scheduler:
             )
         return not self.state_lost
 
+    def _step_down(self, why: str) -> None:
+        log.warning("it no longer leads, because %s", why)
+        self.stopped_by = REPLACED
+        self._woken.set()
+
     def _give_up(self, lost: str, remedy: str) -> None:
         """It stops as a crash would: what it has seen since may be false, so none of it is stored."""
         running = {task.full_name for task in self.engine.live.values()}
@@ -451,6 +478,7 @@ class Scheduler:
                 if isinstance(stop, Stop):
                     self.runners.stop(stop.key)
             return
+        self._writer.check()  # it may have stalled since, and been replaced
         self._carry_out(self.engine.take_stored_changes())
 
     def _carry_out(self, changes: Changes) -> None:
@@ -485,6 +513,8 @@ class Scheduler:
         self.reader.close()
         with suppress(StoreError):
             self._writer.close()
+        if self.membership:
+            self.membership.close(self.membership.stage)
         self._lock.release()
 
     def _queue_report(self, report: Report) -> None:

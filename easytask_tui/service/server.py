@@ -50,8 +50,11 @@ class Server:
     """Threads may share one."""
 
     def __init__(self, url: str, token: str, origin: str = "cli") -> None:
-        self.url, self._token, self._origin = url.strip().rstrip("/"), token.strip(), origin
-        self._address = _address_of(self.url)
+        """`url` may be several, with commas between: a leader and its standbys."""
+        self._token, self._origin = token.strip(), origin
+        urls = [each.strip().rstrip("/") for each in url.split(",") if each.strip()] or [url]
+        self._addresses = list(map(_address_of, urls))
+        self._address = self._addresses[0]
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             fault = ", and that has characters that no token has" if self._token else ""
             raise WorkspaceError(
@@ -59,12 +62,16 @@ class Server:
                 "  Its owner makes one with `easytask token NAME`."
             )
         self._name = os.urandom(8).hex()  # so that all its connections count as one client
-        self._idle: list[http.client.HTTPConnection] = []
+        self._idle: dict[_Address, list[http.client.HTTPConnection]] = {each: [] for each in self._addresses}
         self._reading: set[socket.socket] = set()
         self._health: dict[str, Any] | None = None
         self._clock_is_ahead_by = 0.0
         self.last_heard: float | None = None
         self._trouble: WorkspaceError | None = None  # since it last failed to tell its health
+
+    @property
+    def url(self) -> str:
+        return self._address.url
 
     def now(self) -> float:
         """By the scheduler's clock."""
@@ -109,8 +116,9 @@ class Server:
         return self._exchange(path, body, None, give_up)
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        for idle in self._idle.values():
+            while idle:
+                idle.pop().close()
 
     def not_understood(self) -> WorkspaceError:
         return WorkspaceError(
@@ -131,30 +139,55 @@ class Server:
         patience: float | None,
         give_up: Callable[[], object] | None = None,
     ) -> Reply:
-        connection, is_reused = self._connection()
+        """With the next URL, if one fails. An event has a key, so a repeat is harmless."""
+        first = self._addresses.index(self._address)
+        in_turn = self._addresses[first:] + self._addresses[:first]
+        troubles, unwell = list[WorkspaceError](), None
+        for address in in_turn[:1] if path == "/stop" else in_turn:
+            self._address = address
+            try:
+                reply = self._exchange_with(address, path, body, patience, give_up)
+            except (NoScheduler, NoAnswer) as trouble:
+                troubles.append(trouble)
+            else:
+                if reply.status != HTTPStatus.SERVICE_UNAVAILABLE:
+                    return reply
+                unwell = reply
+            if give_up and give_up():
+                break
+        if unwell:
+            return unwell
+        kind = NoAnswer if any(isinstance(each, NoAnswer) for each in troubles) else NoScheduler
+        raise kind("; ".join(map(str, troubles)))
+
+    def _exchange_with(
+        self,
+        address: "_Address",
+        path: str,
+        body: Mapping[str, Any] | None,
+        patience: float | None,
+        give_up: Callable[[], object] | None,
+    ) -> Reply:
+        connection, is_reused = self._connection(address)
         try:
             with self._waiting_on(connection.sock, patience, give_up):
                 content = None if body is None else json.dumps(body)
-                connection.request(
-                    "POST" if content else "GET", self._address.path + path, content, self._headers
-                )
+                connection.request("POST" if content else "GET", address.path + path, content, self._headers)
                 response = connection.getresponse()
                 data = response.read()
         except (OSError, http.client.HTTPException) as error:
             connection.close()
-            # The other end may have closed it while it was idle. An event has a key, so a repeat is harmless.
+            # The other end may have closed it while it was idle.
             if is_reused and not isinstance(error, TimeoutError) and not (give_up and give_up()):
                 self.close()
-                return self._exchange(path, body, patience, give_up)
-            may_want_tls = isinstance(error, ConnectionResetError) and not (
-                self._address.has_tls or self._health
-            )
+                return self._exchange_with(address, path, body, patience, give_up)
+            may_want_tls = isinstance(error, ConnectionResetError) and not (address.has_tls or self._health)
             hint = ".\n  If the server has a certificate, use https://." * may_want_tls
             raise NoAnswer(f"there is no answer from {self.url} ({_cause(error)}){hint}") from None
-        if response.will_close or len(self._idle) >= _KEPT_CONNECTIONS:
+        if response.will_close or len(self._idle[address]) >= _KEPT_CONNECTIONS:
             connection.close()
         else:
-            self._idle.append(connection)
+            self._idle[address].append(connection)
         reply = Reply(response.status, data)
         self._check(reply, response)
         return reply._replace(body=gzip.decompress(data)) if response.getheader("Content-Encoding") else reply
@@ -217,11 +250,11 @@ class Server:
         except OSError as error:
             raise WorkspaceError(f"cannot use {named}, from $SSL_CERT_FILE: {_cause(error)}") from None
 
-    def _connection(self) -> tuple[http.client.HTTPConnection, bool]:
+    def _connection(self, address: "_Address") -> tuple[http.client.HTTPConnection, bool]:
         """Also says whether it was used before."""
         with suppress(IndexError):
-            return self._idle.pop(), True
-        host, port, _, has_tls = self._address
+            return self._idle[address].pop(), True
+        host, port, has_tls = address.host, address.port, address.has_tls
         connection = (
             http.client.HTTPSConnection(host, port, timeout=_TO_CONNECT, context=self._tls)
             if has_tls
@@ -271,6 +304,7 @@ def now_at(place: Place) -> float:
 
 
 class _Address(NamedTuple):
+    url: str
     host: str
     port: int | None
     path: str  # under which a proxy serves it
@@ -290,7 +324,7 @@ def _address_of(url: str) -> _Address:
             if parts.scheme == "http" and not (parts.hostname == "localhost" or _is_loopback(parts.hostname)):
                 raise _in_clear(url)
             has_tls = parts.scheme == "https"
-            return _Address(parts.hostname, parts.port or (443 if has_tls else 80), parts.path, has_tls)
+            return _Address(url, parts.hostname, parts.port or (443 if has_tls else 80), parts.path, has_tls)
     raise WorkspaceError(
         f"{url!r} is not a server's URL.\n  Give one such as https://batch.example.com:8750."
     )

@@ -8,6 +8,7 @@ import os
 import socket
 import tomllib
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import SecretStr
@@ -18,8 +19,10 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions import disk
 from easytask_tui.engine.explain.phrases import some
+from easytask_tui.store import places
 from easytask_tui.store.database import Location, StoreError, looking_at, present_format
-from easytask_tui.store.tables import ATTEMPT, IS_LIVE, SCHEDULER, TASK_RUN
+from easytask_tui.store.postgres.peers import Stage, forget_all, roster_in
+from easytask_tui.store.tables import SCHEDULER
 from easytask_tui.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -121,7 +124,15 @@ class Note:
             file.write(b"%0*d" % (self._WIDTH, commits))
 
 
-def open_for_a_scheduler(workspace: Workspace, boot: str) -> tuple[Location, Writer]:
+class Opened(NamedTuple):
+    store: Location
+    writer: Writer
+    taken_from: str | None = None  # the place of the last scheduler, if that is another
+    may_lack_commits: bool = False  # that only the last scheduler knew of
+    has_been_alone: bool = True  # so no other machine can have loaded newer files
+
+
+def open_for_a_scheduler(workspace: Workspace, boot: str, *, as_standby: bool = False) -> Opened:
     """The caller holds the workspace's lock."""
     server, note = in_the_settings(workspace), Note(workspace)
     if server is None:
@@ -131,29 +142,60 @@ def open_for_a_scheduler(workspace: Workspace, boot: str) -> tuple[Location, Wri
         if (here := identity_of(workspace.database)) and here.is_moved:
             writer.close()
             raise _no_longer_named()
-        return workspace.database, writer
+        return Opened(workspace.database, writer)
 
-    from easytask_tui.store.postgres.session import PostgresSession
+    from easytask_tui.store.postgres.session import Earlier, PostgresSession
 
-    here, noted = identity_of(workspace.database), note.read()
+    expected, place = _expected_identity(workspace), place_of(workspace)
+
+    def may_follow(connection: Connection, earlier: Earlier) -> None:
+        there = connection.execute(select(*SCHEDULER.c["identity", "moved"])).first()
+        _refuse_another_store(workspace, server, Identity(*there) if there else None, expected)
+        if (noted := note.read()) and earlier.commits < noted[0]:
+            lacking = noted[0] - earlier.commits
+            raise StoreError(f"the store {server} has gone back, and lacks {lacking:,} commits.\n{GONE_BACK}")
+        if not as_standby and earlier.has_standbys:
+            raise OnlyForStandbys
+        if not as_standby:
+            refuse_if_running_elsewhere(connection, workspace)
+
+    session = PostgresSession(server, place, may_follow, note.count)
+    last = session.earlier
+    other = last.place if last.place not in ("", place) else None
+    return Opened(
+        server,
+        Writer(session, boot),
+        taken_from=other,
+        may_lack_commits=bool(other) and last.has_failed_over,
+        has_been_alone=not (other or last.has_standbys),
+    )
+
+
+class OnlyForStandbys(StoreError):
+    def __init__(self) -> None:
+        super().__init__(
+            "a standby has joined this store, so no other kind of scheduler may lead it.\n"
+            "  If this workspace is meant to, start it with `easytask serve --standby`."
+        )
+
+
+def _expected_identity(workspace: Workspace) -> str | None:
+    here, noted = identity_of(workspace.database), Note(workspace).read()
     if here and not here.is_moved:
         raise StoreError(
             "this workspace's history is in SQLite, and the settings name a `store` in PostgreSQL.\n"
-            "  Move it there with `easytask move-store`, or remove that setting."
+            "  Move it there with `easytask move-store`, or remove that setting.\n"
+            f"  If another copy of the workspace has moved it already, delete {workspace.state_dir}."
         )
+    return noted[1] if noted else here.name if here else None
 
-    expected = noted[1] if noted else here.name if here else None
 
-    def may_follow(connection: Connection, last_place: str, commits: int) -> None:
-        there = connection.execute(select(*SCHEDULER.c["identity", "moved"])).first()
-        _refuse_another_store(workspace, server, Identity(*there) if there else None, expected)
-        if noted and commits < noted[0]:
-            raise StoreError(
-                f"the store {server} has gone back, and lacks {noted[0] - commits:,} commits.\n{GONE_BACK}"
-            )
-        refuse_if_running_elsewhere(connection, last_place, workspace)
-
-    return server, Writer(PostgresSession(server, place_of(workspace), may_follow, note.count), boot)
+def note_as_its_own(workspace: Workspace, server: Location) -> None:
+    """From then on, its commands read that store. It raises if that is another workspace's."""
+    found = identity_of(server)
+    _refuse_another_store(workspace, server, found, _expected_identity(workspace))
+    if found and not workspace.store_note.exists():
+        Note(workspace).write(found.name)
 
 
 GONE_BACK = (
@@ -177,13 +219,34 @@ def _refuse_another_store(
         )
 
 
-def refuse_if_running_elsewhere(connection: Connection, place: str, workspace: Workspace) -> None:
+def refuse_if_running_elsewhere(connection: Connection, workspace: Workspace) -> None:
     """Only that folder has their status files. From here they would look lost, and a rerun would start them twice."""
-    if place == place_of(workspace):
-        return
-    live = select(TASK_RUN.c.full_name).join(ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key)
-    if names := connection.scalars(live.where(text(IS_LIVE), ATTEMPT.c.queue.is_(None))).all():
+    if live := places.live_outside(connection, place_of(workspace)):
         raise StoreError(
-            f"the last scheduler of this store was in {place}, where these may still be running: {some(names)}.\n"
-            "  Start it there. If that is gone for good, run `easytask backup FILE` and `easytask restore FILE` here."
+            f"these may still be running in {some(set(live.values()))}: {some(list(live))}.\n"
+            "  Start a scheduler there. If that is gone for good, "
+            "run `easytask backup FILE` and `easytask restore FILE` here."
         )
+
+
+def refuse_if_others_live(connection: Connection, workspace: Workspace) -> None:
+    peers, place = roster_in(connection).peers.values(), place_of(workspace)
+    if finishing := [
+        each.place
+        for each in peers
+        if each.is_alive and each.stage == Stage.FINISHING and each.place != place
+    ]:
+        raise StoreError(f"commands are still running in {some(finishing)}.\n  Let them end, or end them.")
+    if alive := [each.place for each in peers if each.is_alive and each.place != place]:
+        raise StoreError(
+            f"a scheduler is running in {some(alive)}.\n  Stop every one with `easytask stop --all`."
+        )
+
+
+def take_in(connection: Connection, copy: Path, workspace: Workspace) -> None:
+    """Replaces all that is in PostgreSQL. This workspace is then its only one, until a standby joins."""
+    from easytask_tui.store.postgres.copying import from_sqlite
+
+    from_sqlite(copy, connection)
+    places.fill_in(connection, place_of(workspace))
+    forget_all(connection)

@@ -61,10 +61,11 @@ def request(
 def exchange(
     workspace: Workspace,
     path: str,
-    body: Mapping[str, Any] | None,
+    body: Mapping[str, Any] | bytes | None,
     *,
     origin: str = "cli",
     patience: float | None,
+    headers: Mapping[str, str] = {},
 ) -> tuple[int, bytes]:
     with closing(http.client.HTTPConnection("localhost")) as connection:
         connection.sock = socket.socket(socket.AF_UNIX)
@@ -72,11 +73,11 @@ def exchange(
         try:
             with socket_address(workspace) as address:
                 connection.sock.connect(address)
-            headers = {ORIGIN_HEADER: origin, "Content-Type": "application/json"}
+            headers = {ORIGIN_HEADER: origin, "Content-Type": "application/json", **headers}
             connection.request(
                 "GET" if body is None else "POST",
                 path,
-                json.dumps(body) if body is not None else None,
+                json.dumps(body) if isinstance(body, Mapping) else body,
                 headers,
             )
             response = connection.getresponse()

@@ -23,7 +23,7 @@ from easytask_tui.schedule.days import Instant
 from easytask_tui.store import archive_queries as queries
 from easytask_tui.store import columns, problems
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.tables import ATTEMPT, KNOWN_FILE, TASK_RUN
+from easytask_tui.store.tables import ATTEMPT, KNOWN_FILE, SCHEDULER, TASK_RUN
 
 _LARGEST_ID = 2**63 - 1
 
@@ -88,6 +88,7 @@ class Archive:
                 last_problem_id=connection.scalar(queries.LAST_PROBLEM_ID) or 0,
                 last_change_at=last_change_at,
                 last_id=last_run_id(connection),
+                place=connection.scalar(select(SCHEDULER.c.place)),
             )
 
     def catalogue(self) -> Catalogue:

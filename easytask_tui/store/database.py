@@ -48,12 +48,23 @@ class StoreLost(StoreError):
     """It is no longer what this scheduler wrote, or no longer this scheduler's to write."""
 
 
+class Replaced(StoreLost):
+    """Another scheduler leads."""
+
+
+class LeaseHeld(StoreError):
+    def __init__(self, place: str) -> None:
+        super().__init__(
+            f"a scheduler is running on this store, in {place}.\n  Stop it there with `easytask stop`."
+        )
+
+
 class DatabaseServer(Protocol):
     """A database server. As text, it is its name for messages."""
 
     url: str
 
-    def open(self) -> Engine: ...
+    def open(self, *, writable: bool = False) -> Engine: ...
 
     def explained(self, doing: str) -> AbstractContextManager[None]: ...
 

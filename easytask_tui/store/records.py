@@ -69,6 +69,7 @@ class SchedulerRecord(NamedTuple):
     pruned_before: Instant
     restored_at: Instant | None
     moved: bool
+    place: str | None
 
 
 class RunRecord(NamedTuple):

@@ -87,6 +87,7 @@ class StoredScheduler(Stored, table=True):
     ids_used: int = 0  # by runs that a restore has dropped
     restored_at: float | None = _time(default=None)
     moved: bool = Field(sa_column_kwargs={"server_default": "0"})  # its history goes on in another store
+    place: str | None = None  # its folder and machine, if the store is in PostgreSQL
 
 
 class StoredDefinition(Stored, table=True):
@@ -159,6 +160,7 @@ class StoredRun(Stored, table=True):
     inputs: Any = _inputs()
     outranks_triggers: bool
     opens_followers: bool
+    place: str | None
     holds_pool: bool
     is_touched: bool
     permits: Any = _fact()
@@ -246,6 +248,7 @@ class StoredAttempt(Stored, table=True):
     decided_at: float = _time()
     host: str | None
     queue: str | None
+    place: str | None
     worker: str | None
     unheard_since: float | None = _time()
     pid: int | None

@@ -70,7 +70,7 @@ _NEXT_LAYOUT = Prepared(update(SCHEDULER).values(layout=text("layout + 1")), ())
 _ADD_EVENT = Prepared(insert(EVENT))
 
 _FIRST_SCHEDULER = {
-    **dict.fromkeys(("started_at", "stopped_at", "settings", "calendars", "restored_at")),
+    **dict.fromkeys(("started_at", "stopped_at", "settings", "calendars", "restored_at", "place")),
     **dict.fromkeys(("pruned_at", "believed_time", "pruned_before", "ids_used"), 0),
     "id": 1,
     "layout": 1,

@@ -13,7 +13,7 @@ import pytest
 from easytask_tui.service.presence import Status, probe
 from tests.support.listening import WebServer
 from tests.support.machine import free_port
-from tests.support.postgres import PASSWORD, Cluster
+from tests.support.postgres import PASSWORD
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated
 
@@ -173,12 +173,6 @@ def test_a_scheduler_that_stalled_past_its_lease_stores_and_starts_nothing(make_
     until(lambda: old.poll() == 1, "the old one to stop")
     until(lambda: copy.starts("tick"))
     assert place.starts("tick") == before
-
-
-@pytest.fixture
-def own_cluster():
-    with closing(Cluster()) as cluster:
-        yield cluster.start()
 
 
 def test_while_the_database_is_away_nothing_starts_or_is_lost_and_an_alert_says_so(

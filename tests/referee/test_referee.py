@@ -34,6 +34,7 @@ EVENTS_WITH_NO_BEARING = {
     **dict.fromkeys(("ENABLE_DEBUG", "DISABLE_DEBUG", "TEST_ALERT", "ADHOC_TASK"), _NO_WORK),
     "ACCEPT_CLOCK": "The clock is never set back.",
     ("REFRESH_GRAPH", "fingerprint"): "It can only get the refresh refused.",
+    ("REFRESH_GRAPH", "accept_files"): "It only lifts a refusal, which needs two schedulers.",
 }
 
 

@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from glob import glob
 from pathlib import Path
 from uuid import uuid4
@@ -23,7 +23,8 @@ _LOCALE = "-E UTF8 --locale C --locale-provider icu --icu-locale en-US"
 
 
 class Cluster:
-    def __init__(self, *, syncs=False):
+    def __init__(self, *, syncs=False, address="127.0.0.1"):
+        self.address = address
         self._programs = max(glob("/usr/lib/postgresql/*/bin"), default=None) or cannot_run(
             "PostgreSQL is not installed"
         )
@@ -39,8 +40,37 @@ class Cluster:
             [f"{self._programs}/initdb", *options], check=True, capture_output=True, **self._as_its_user
         )
 
+        with (self.folder / "data" / "pg_hba.conf").open("a") as rules:
+            rules.write("host all all samenet md5\n")
+
+    def copy_as_a_replica(self):
+        """One that gets nothing more. Gives what puts it in the place of the primary, and promotes it."""
+        subprocess.run(
+            [
+                f"{self._programs}/pg_basebackup",
+                "-d",
+                self.url("postgres"),
+                "-D",
+                "replica",
+                "-c",
+                "fast",
+                "-N",
+            ],
+            check=True,
+            **self._as_its_user,
+        )
+
+        def promote():
+            self.stop()
+            (self.folder / "data").rename(self.folder / "lost")
+            (self.folder / "replica").rename(self.folder / "data")
+            (self.folder / "data" / "standby.signal").touch()
+            self.start().sql("SELECT pg_promote()")
+
+        return promote
+
     def url(self, database, port=None):
-        return f"postgresql://batch:{PASSWORD}@127.0.0.1:{port or self.port}/{database}"
+        return f"postgresql://batch:{PASSWORD}@{self.address}:{port or self.port}/{database}"
 
     def _answers(self, port):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres", port)):
@@ -52,7 +82,7 @@ class Cluster:
             "-D",
             "data",
             "-h",
-            "127.0.0.1",
+            self.address,
             "-p",
             str(self.port),
             "-k",
@@ -118,6 +148,13 @@ def postgres():
         yield cluster
     finally:
         cluster.close()
+
+
+@pytest.fixture
+def own_cluster():
+    """For a test that stops it."""
+    with closing(Cluster()) as cluster:
+        yield cluster.start()
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

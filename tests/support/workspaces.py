@@ -109,8 +109,11 @@ class Place:
             if (pid := probe(self.workspace).pid) and pid != os.getpid():
                 _kill_tree(psutil.Process(pid))
                 until(lambda: not lock.is_held(self.workspace), "the scheduler to go")
-        for process in psutil.process_iter(["cmdline"]):  # one that was still starting, to take over
-            if {str(self.root), "--take-over"} <= set(process.info["cmdline"] or ()):
+        for process in psutil.process_iter(
+            ["cmdline"]
+        ):  # one that is to take over, or has stayed after a stop
+            words = set(process.info["cmdline"] or ())
+            if str(self.root) in words and words & {"--take-over", "easytask_tui.service.starting.finishing"}:
                 _kill_tree(process)
         for _ in range(2):  # an order that was on its way may be claimed during the first round
             for process in self.claimants():

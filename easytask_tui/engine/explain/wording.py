@@ -299,6 +299,8 @@ def _for_slot(wait: waits.ForSlot) -> str:
             return "waits for its other attempt to end"
         case Resource.PAST:
             return "waits for its previous run to end"
+        case Resource.PLACE:
+            return f"waits, as its run began in {name}; force it to go on with this machine's files"
         case Resource.FILE:
             return "looks whether its file is still there"
         case Resource.SCHEDULER:

@@ -38,6 +38,7 @@ class Board:
     now: Instant = 0
     history: History = field(default_factory=History)
     last_id: int = 0  # one series for runs and their members, so an id names either
+    place: str | None = None  # the scheduler's folder and machine, if others can reach its store
     draws_rows: bool = True  # a simulation has no grid
     rows_at_once: float = inf  # so that drawing a huge workspace does not hold up its triggers
     looks_at_files: bool = True  # a simulation takes each run's file to be there
@@ -67,6 +68,7 @@ class Board:
     looks_made: int = 0
     unreachable: set[TaskRun] = field(default_factory=set)  # live, and their host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
+    began_elsewhere: set[TaskRun] = field(default_factory=set)  # that has stopped them, and may still
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     item_rows: dict[str, ItemRows] = field(default_factory=dict)  # by member
     records: dict[str, TrackRecord] = field(default_factory=dict)

@@ -101,6 +101,7 @@ class Snapshot:
     last_id: int = 0
     last_problem_id: int = 0
     last_change_at: Instant = 0  # whatever fell due before this has been dealt with
+    place: str | None = None
 
 
 class WrittenOff(NamedTuple):

@@ -170,6 +170,7 @@ class Adhoc(Event, verb=Verb.ADHOC_TASK):
 
 class RefreshGraph(Event, verb=Verb.REFRESH_GRAPH):
     fingerprint: str | None = None
+    accept_files: bool = False
 
 
 class TestAlert(Event, verb=Verb.TEST_ALERT):

@@ -23,6 +23,7 @@ class Policy:
     host_slots: Mapping[str, int] = field(default_factory=dict)  # of the hosts that set their own
     alert: Alert = ()  # for jobs that have none of their own
     not_secret: tuple[str, ...] = ()
+    shared_folders: bool = False
     longest_item: int | None = None  # in bytes, if the store has a limit
     # Set for a scheduler that serves one command: it fires no triggers, and starts only these jobs.
     only: frozenset[str] | None = None
@@ -53,6 +54,7 @@ class Policy:
             },
             alert=() if settings.alert is None else alert(settings.alert),
             not_secret=settings.not_secret,
+            shared_folders=settings.shared_folders,
             longest_item=LONGEST_ITEM_IN_POSTGRES if settings.store else None,
             only=only,
         )

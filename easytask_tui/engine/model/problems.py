@@ -31,6 +31,8 @@ class ProblemKind(StrEnum):
     ALERT = auto()
     FILE = auto()  # it changed during its own run
     APPROVAL = auto()  # a question waits for its answer
+    STANDBY = auto()  # one of several schedulers is silent, or has other files
+    ELSEWHERE = auto()  # a run began on another scheduler's machine
 
 
 Key: TypeAlias = tuple[ProblemKind, str]

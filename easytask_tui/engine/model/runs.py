@@ -98,6 +98,7 @@ class Attempt:
     cmd: str  # as it ran, except for values that only its host knows
     decided_at: Instant
     queue: str | None = None  # fixed, so a change of settings cannot send it to two hosts
+    place: str | None = None  # the board's, when it was decided
     worker: str | None = None
     unheard_since: Instant | None = None
     host: str | None = None
@@ -357,6 +358,7 @@ class Run:
     waited: float = 0  # `closed_for`, plus time spent waiting for approvals
     outranks_triggers: bool = False  # a trigger waits behind it, and neither overlaps nor replaces it
 
+    place: str | None = None  # where its commands for the scheduler's own machine began
     holds_pool: bool = False  # the slots of its group's `pool`
     params: dict[str, str] = field(default_factory=dict)
     # It was forced with other parameters than a trigger gives, or follows such a run. No trigger's work is done by it.

@@ -18,6 +18,7 @@ class Resource(Enum):
     GROUP = auto()
     MEMBER = auto()  # its `max_parallel`, for its items
     HOST = auto()
+    PLACE = auto()  # its run began on another scheduler's machine
     FREEZE = auto()  # one that only delays it
     CALENDAR = auto()  # this and the next stop only the run of a file
     FILE = auto()

@@ -77,7 +77,8 @@ def _set_unreachable(board: Board, task: TaskRun, since: Instant | None) -> None
     """A silent host is one problem, however many tasks it has."""
     if (since is not None) == (task in board.unreachable):
         return
-    host = ((task.attempt and task.attempt.queue) or HERE).casefold()
+    assert task.attempt
+    host = task.attempt.queue.casefold() if task.attempt.queue else task.attempt.place or HERE
     if since is None:
         board.unreachable.remove(task)
         problems.withdraw(board, ProblemKind.UNREACHABLE, host, task.id)

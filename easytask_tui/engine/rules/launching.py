@@ -26,6 +26,7 @@ from easytask_tui.engine.rules import (
     durations,
     endings,
     parameters,
+    places,
     published,
     repeats,
     sensors,
@@ -47,9 +48,13 @@ def start_attempt(board: Board, task: TaskRun, call: ForCall | None = None) -> N
     key = f"{datetime.fromtimestamp(now, UTC).date()}/{task.id}.{number}.{stamp:x}"
     definition, sensing = board.definition_of(task), sensors.wait_of(board, task)
     task.has_waited = sensing is None
-    attempt = Attempt(key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now)
+    attempt = Attempt(
+        key=key, task_run_id=task.id, number=number, cmd=definition.cmd, decided_at=now, place=board.place
+    )
     if not isinstance(sensing, ForTasks) and not board.policy.is_here(definition.run_on_host):
         attempt.queue = definition.run_on_host
+    elif not (call or sensing):
+        places.note_local_start(board, task)
     task.attempt = board.changes.attempts[key] = attempt
     task.started_at = task.started_at or now
     repeats.note_start(board, task)

@@ -12,7 +12,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import ForTasks, Resource
-from easytask_tui.engine.rules import calls, file_runs, holding, past, task_runs, watermarks
+from easytask_tui.engine.rules import calls, file_runs, holding, past, places, task_runs, watermarks
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
@@ -47,6 +47,8 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     if isinstance(task.wait, ForTasks) if is_live else expression_in(definition.wait_for):
         return limits  # it waits for another job
     runs_a_command = bool(definition.cmd) and not (definition.wait_for or starts_items)
+    if runs_a_command and task.run.place and not (is_live or definition.call):
+        limits += places.limits_on(board, task)
     slots = _pools(board, task, definition.pool if runs_a_command else {})
     if runs_a_command:
         slots += _other_slots(board, task, definition)

@@ -34,7 +34,7 @@ from easytask_tui.engine.rules import (
 
 
 def restore(board: Board, snapshot: Snapshot) -> None:
-    board.last_id = snapshot.last_id
+    board.last_id, board.place = snapshot.last_id, snapshot.place
     board.jobs = {job.name: job for job in snapshot.jobs}
     for hold in snapshot.holds:
         board.holds[hold.scope] = hold

@@ -97,6 +97,8 @@ def _keep_waiting(board: Board, task: TaskRun, limit: Limit) -> None:
         wait = ForSlot(task.wait.since, *limit.key, limit.size, amount, times_overtaken(task))
     if wait != task.wait or limit.key[0] is Resource.FREEZE:
         task_runs.wait(board, task, wait)
+    if limit.key[0] is Resource.PLACE:
+        board.began_elsewhere.add(task)
     if task.run.file:
         file_runs.note_stopped(board, task, limit)
 

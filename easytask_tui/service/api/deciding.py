@@ -54,14 +54,20 @@ class Decider:
     """Call `read_files` once, and then `decide` for each of `events` in turn."""
 
     def __init__(
-        self, state: SchedulerState, request: EventRequest, caller: Caller, earlier: Sequence[EventRecord]
+        self,
+        state: SchedulerState,
+        request: EventRequest,
+        caller: Caller,
+        earlier: Sequence[EventRecord],
+        *,
+        has_other_files: bool = False,
     ) -> None:
         """`earlier` is what was recorded under the request's key. A repeat finishes what was cut short."""
         self._state, self._request, self._caller = state, request, caller
         self.answered = [_recorded_answer(record) for record in earlier]
         self.events = request.events(caller.name, state.settings)[len(earlier) :]
         self.reloads: refreshing.Reloads = {}
-        self._may_load = False
+        self._may_load, self._has_other_files = False, has_other_files
         self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target
         # Here, as only this thread may ask the engine.
         self._jobs = {each.target: state.engine.job_meant_by(each) for each in self.events if request.file}
@@ -83,7 +89,11 @@ class Decider:
             state, request = self._state, self._request
             now = refreshing.Active(state.workspace, state.settings, state.catalogue, state.engine.names)
             targets = [event.target for event in self.events]
-            self.reloads = refreshing.read_files(request.event, targets, request.fingerprint, now)
+            self.reloads = (
+                refreshing.without_the_files(request.event, targets, now)
+                if self._has_other_files and not request.accept_files
+                else refreshing.read_files(request.event, targets, request.fingerprint, now)
+            )
 
     def _file_for(self, event: Event) -> str | Refused:
         state, file = self._state, self._request.file

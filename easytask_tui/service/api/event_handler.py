@@ -58,17 +58,20 @@ class EventHandler:
         is_a_refresh = request.event in refreshing.VERBS
         is_long = is_a_refresh or len(request.all_targets) > 1
         async with self._long_request if is_long else nullcontext():
+            if is_a_refresh:
+                await scheduler.compare_own_files()
             scheduler.step()
             scheduler.commit()
             if scheduler.outage:
                 raise StoreError(f"refused: the scheduler {scheduler.store_error}")
             earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
-            decider = Decider(scheduler, request, caller, earlier)
+            decider = Decider(scheduler, request, caller, earlier, has_other_files=scheduler.has_other_files)
             jobs = scheduler.engine.jobs.values() if is_a_refresh else ()
             before = {job.baseline.at for job in jobs if job.baseline}
             began, settings = scheduler.engine.board.now, scheduler.settings
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
+                scheduler.has_other_files &= not request.accept_files
                 scheduler.engine.look_afresh(has_new_settings=scheduler.settings != settings)
                 scheduler.step()
                 scheduler.commit()

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import ssl
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 
@@ -11,13 +11,10 @@ from aiohttp import web
 
 from easytask_tui.config.api_settings import Api
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.service.api import routes
 from easytask_tui.service.api.admission import Admission
 from easytask_tui.service.log import log
-from easytask_tui.service.presence import Mode
-from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.server import our_version
-from easytask_tui.service.transport import socket_address
+from easytask_tui.service.transport import listening_since, socket_address
 
 _HOW_TO_FIX = "\n  Fix [api] in easytask.toml."
 _TO_SHAKE_HANDS = 5.0
@@ -27,10 +24,8 @@ _SILENT_CLIENT_AFTER = 60  # seconds in which it acknowledges nothing, or takes 
 class Listeners:
     """Binding comes before anything is started, so a scheduler that could not be reached never runs."""
 
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler = scheduler
-        workspace = scheduler.workspace
-        api_settings = None if scheduler.mode is Mode.ONE_SHOT else scheduler.settings.api
+    def __init__(self, workspace: Workspace, api_settings: Api | None) -> None:
+        self._workspace = workspace
         if api_settings:
             our_version()  # now, since another may be installed while it runs
         self._tls = _tls(workspace, api_settings) if api_settings else None
@@ -38,14 +33,13 @@ class Listeners:
             self._tcp = on_failure.enter_context(_bind_tcp(api_settings)) if api_settings else None
             self._local = on_failure.enter_context(socket.socket(socket.AF_UNIX))
             _bind_local(self._local, workspace)
+            self._made_at = listening_since(workspace)
             on_failure.pop_all()
 
     @asynccontextmanager
-    async def serving(self) -> AsyncIterator[None]:
-        workspace, admission = self._scheduler.workspace, Admission()
-        runner = web.AppRunner(
-            routes.application(self._scheduler, admission), access_log=None, logger=log, shutdown_timeout=1
-        )
+    async def serving(self, application: Callable[[Admission], web.Application]) -> AsyncIterator[None]:
+        workspace, admission = self._workspace, Admission()
+        runner = web.AppRunner(application(admission), access_log=None, logger=log, shutdown_timeout=1)
         await runner.setup()
         on_tcp = None
         try:
@@ -60,7 +54,7 @@ class Listeners:
             yield
         finally:
             with suppress(OSError):
-                if not self._scheduler.state_lost:  # or it may be another scheduler's
+                if listening_since(workspace) == self._made_at:  # or it is another scheduler's
                     workspace.socket.unlink()
             if on_tcp:
                 on_tcp.close()

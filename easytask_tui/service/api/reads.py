@@ -15,11 +15,13 @@ from easytask_tui.config.sensitive import shown_values
 from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import Refused, Which
-from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.files import Stream
 from easytask_tui.runners.merged_log import MergedLog
 from easytask_tui.service import engine_copy, reports
 from easytask_tui.service.api.requests import Name, RunDate, StateWord, TimeOfDay
 from easytask_tui.service.explanations import why_record
+from easytask_tui.service.reading import output
+from easytask_tui.service.reading.read import Local
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import BadRequest
 from easytask_tui.store import audit, problems
@@ -99,11 +101,11 @@ class ProgramReads:
             web.get("/openapi.json", self.description),
         ]
 
-    async def _read(self, read: Callable[[Reader], _Found]) -> _Found:
+    async def _read(self, read: Callable[[Local], _Found]) -> _Found:
         """In a thread and on a connection of its own, so that the loop never waits behind it."""
 
         def read_and_close() -> _Found:
-            with closing(Reader(self._scheduler.reader.store)) as reader:
+            with closing(Local(self._scheduler.workspace, self._scheduler.reader.store)) as reader:
                 return read(reader)
 
         async with self._turns:
@@ -158,7 +160,7 @@ class ProgramReads:
     async def logs(self, request: web.Request) -> web.Response:
         query = _parsed(LogsQuery, request)
 
-        def read(reader: Reader) -> dict[str, Any]:
+        def read(reader: Local) -> dict[str, Any]:
             run = _stored(reader, query.id)
             if run.kind == "group":
                 raise NotFound(f"run {query.id} is of the group {run.name}; only its tasks have output")
@@ -166,7 +168,9 @@ class ProgramReads:
             attempts = {each.number: each for each in reader.attempts(run.run_id)}
             if (attempt := attempts.get(query.attempt or run.attempt)) is None:
                 raise NotFound(f"run {query.id} of {run.name} has no such attempt; it is {run.state.name}")
-            log = MergedLog(AttemptFiles(self._scheduler.workspace.logs, attempt.key), query.stream)
+            files = output.files_of(reader, attempt.key)
+            assert files
+            log = MergedLog(files, query.stream)
             lines = map(reports.line_of, log.last_lines(query.tail, _MOST_LOG_BYTES))
             return {"run_id": run.run_id, "name": run.name, "attempt": attempt.number, "lines": list(lines)}
 
@@ -188,11 +192,12 @@ class ProgramReads:
         if not (query.target or query.run_id) or (query.run_id and (query.run_date or query.at)):
             raise BadRequest("give a target, with or without run_date and at; or a run_id")
 
-        def read(reader: Reader) -> dict[str, Any]:
+        def read(reader: Local) -> dict[str, Any]:
             name = query.target or _stored(reader, query.run_id or 0).name
             which = Which(run_id=query.run_id, run_date=query.run_date, at=query.at)
             return why_record(
-                engine_copy.explain(reader, name, time.time(), which), self._scheduler.workspace.logs
+                engine_copy.explain(reader, name, time.time(), which),
+                partial(output.files_if_at_hand, reader),
             )
 
         return web.json_response(await self._read(read))

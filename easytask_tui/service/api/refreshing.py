@@ -32,6 +32,12 @@ VERBS = frozenset(
 )
 
 
+OTHER_FILES = (
+    "the files of the machine that leads differed from those loaded when it began to, and may be older. "
+    "Copy the right ones there, or load them with `easytask reload --accept-files`"
+)
+
+
 class Active(NamedTuple):
     workspace: Workspace
     settings: Settings
@@ -69,6 +75,13 @@ def read_files(verb: Verb, targets: Sequence[str | None], expected: str | None, 
     except Refused as refused:
         return {None: refused}
     return _by_name(verb, targets, now)
+
+
+def without_the_files(verb: Verb, targets: Sequence[str | None], now: Active) -> Reloads:
+    """In place of `read_files`, while they may be older than what is loaded."""
+    if verb is Verb.ENABLE_TASK:
+        return dict.fromkeys(targets, Reload(now.catalogue, now.settings, Differences(), ""))
+    return dict.fromkeys(targets, Refused(f"nothing was loaded: {OTHER_FILES}"))
 
 
 def _everything(expected: str | None, now: Active) -> Reload:

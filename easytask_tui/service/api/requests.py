@@ -93,6 +93,7 @@ class _Request(BaseModel):
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
     until: Name | None = None
     fingerprint: Name | None = None
+    accept_files: bool = False
     name: Name | None = None
     cmd: Annotated[str, AfterValidator(_storable)] | None = None
     queues: list[Name] = Field(default=[], max_length=1000)

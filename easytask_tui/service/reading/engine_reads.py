@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
 
 from easytask_tui.engine.explain.why import Why
@@ -12,6 +13,7 @@ from easytask_tui.schedule.days import Instant
 from easytask_tui.service import engine_copy, handover
 from easytask_tui.service.explanations import why_record
 from easytask_tui.service.reading import ahead, definitions, graphs
+from easytask_tui.service.reading.output import files_if_at_hand
 from easytask_tui.service.reading.read import Local, Read, ReadSet
 from easytask_tui.service.reading.summaries import RunSummary, in_full
 from easytask_tui.store.archive import Archive, loaded_settings
@@ -20,7 +22,7 @@ from easytask_tui.store.reader import Reader
 
 def _why_with_output(local: Local, target: str, now: Instant, which: Which) -> tuple[Why, dict[str, Any]]:
     found = engine_copy.explain(local, target, now, which)
-    return found, why_record(found, local.workspace.logs)
+    return found, why_record(found, partial(files_if_at_hand, local))
 
 
 def _runs_on(reader: Reader, names: Sequence[str], day: date, now: Instant) -> dict[str, int | None]:

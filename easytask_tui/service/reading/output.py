@@ -1,16 +1,25 @@
 """The output of attempts, and the scheduler's own log."""
 
+import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, TypeAlias, cast
 
 from pydantic import Field
 
+from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.runners import status
-from easytask_tui.runners.files import MARKS, STDERR, STDOUT, AttemptFiles
+from easytask_tui.runners.files import MARKS, OUTPUT, STATUS, STDERR, STDOUT, AttemptFiles, Readable
 from easytask_tui.runners.merged_log import START, MergedLog, Piece, Position
-from easytask_tui.service.reading.read import Local
+from easytask_tui.service import stores
+from easytask_tui.service.peers import relay
+from easytask_tui.service.reading.read import Local, Read, ReadSet
+from easytask_tui.service.reading.remote import Remote
+from easytask_tui.store import places
+from easytask_tui.store.postgres.peers import Peers
 
 BLOCK = 256 * 1024
 _BLOCKS_KEPT = 32
@@ -20,28 +29,56 @@ _Offset: TypeAlias = Annotated[int, Field(ge=0, lt=2**62)]
 _Count: TypeAlias = Annotated[int, Field(ge=0, le=BLOCK)]
 
 
-def _files(local: Local, key: str) -> AttemptFiles | None:
-    """Only the store's own keys become paths."""
-    return AttemptFiles(local.workspace.logs, key) if local.known_attempts([key]) else None
+def files_of(local: Local, key: str) -> Readable | None:
+    """Only the store's own keys become paths. Output stays where it was written, and is fetched from there."""
+    if not local.known_attempts([key]):
+        return None
+    here = AttemptFiles(local.workspace.logs, key)
+    if (elsewhere := _scheduler_that_has(local, key, here)) is None:
+        return here
+    reads = OutputReads(elsewhere)
+    found = Output(partial(reads.output_sizes, key), partial(reads.output_part, key))
+    found.measure()
+    return found
+
+
+def _scheduler_that_has(local: Local, key: str, here: AttemptFiles) -> Remote | None:
+    if isinstance(local.store, Path) or any(os.path.exists(here.path(each)) for each in (STATUS, *OUTPUT)):
+        return None
+    if (place := places.place_of(local, key)) in (None, stores.place_of(local.workspace)):
+        return None
+    local.peers = local.peers or Peers(local.store)
+    return Remote(relay.ThroughTheStore(local.peers, str(place), relay.owner_of(local.workspace)))
+
+
+def files_if_at_hand(local: Local, key: str) -> Readable | None:
+    with suppress(WorkspaceError):
+        return files_of(local, key)
+    return None
 
 
 def sizes(local: Local, key: str) -> dict[str, int]:
     """Of one moment."""
-    if (files := _files(local, key)) is None:
+    if (files := files_of(local, key)) is None:
         return {}
     log = MergedLog(files)
     return {STDOUT: log.end.out, STDERR: log.end.err, MARKS: log.marks.size}
 
 
 def part(local: Local, key: str, suffix: Suffix, start: _Offset, count: _Count) -> bytes:
-    return files.read(suffix, start, count) if (files := _files(local, key)) else b""
+    return files.read(suffix, start, count) if (files := files_of(local, key)) else b""
+
+
+class OutputReads(ReadSet):
+    output_sizes = Read(sizes)
+    output_part = Read(part)
 
 
 def last_lines(
     local: Local, key: str, count: _Count, most_bytes: _Count, seen: Position | None
 ) -> tuple[Position, list[Piece]] | None:
     """With where the output ends. None if that is still at `seen`."""
-    if (files := _files(local, key)) is None:
+    if (files := files_of(local, key)) is None:
         return START, []
     log = MergedLog(files)
     return None if log.end == seen else (log.end, log.last_lines(count, most_bytes))

@@ -19,6 +19,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service.roles import Caller
 from easytask_tui.store.database import Location
+from easytask_tui.store.postgres.peers import Peers
 from easytask_tui.store.reader import Reader
 
 _Given = ParamSpec("_Given")
@@ -44,6 +45,12 @@ class Local(Reader):
         super().__init__(store)
         self.workspace = workspace
         self.client: Caller | None = None  # who asks, if that is over HTTP
+        self.peers: Peers | None = None  # once it has had to ask another scheduler
+
+    def close(self) -> None:
+        super().close()
+        if self.peers:
+            self.peers.close()
 
     def answer(self, read: "Read[..., Any]", /, *args: Any, **kwargs: Any) -> Any:
         return read.function(self, *args, **kwargs)

@@ -8,7 +8,7 @@ from easytask_tui.definitions.names import Names
 from easytask_tui.service.reading import grid, hosts, masked, output
 from easytask_tui.service.reading.here import Here
 from easytask_tui.service.reading.output import Output
-from easytask_tui.service.reading.read import Read, ReadSet
+from easytask_tui.service.reading.read import Read
 from easytask_tui.service.server import Place, Server
 from easytask_tui.store import audit, batches, past, problems, zones
 from easytask_tui.store.hosts import recent_workers
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from easytask_tui.service.reading.engine_reads import EngineReads
 
 
-class Reads(ReadSet):
+class Reads(output.OutputReads):
     """Each blocks, so in a console it is for a thread. Each raises `NoStore` until a scheduler has run."""
 
     about = Read(masked.about)
@@ -81,8 +81,6 @@ class Reads(ReadSet):
     audited_name = Read(audit.full_name)
 
     # Output
-    output_sizes = Read(output.sizes)
-    output_part = Read(output.part)
     last_lines = Read(output.last_lines)
     has_ended = Read(output.has_ended)
     scheduler_log = Read(output.scheduler_log)

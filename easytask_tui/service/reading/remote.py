@@ -9,6 +9,7 @@ from typing import Any
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service import transport
+from easytask_tui.service.peers.relay import ThroughTheStore
 from easytask_tui.service.reading import wire
 from easytask_tui.service.reading.read import Read
 from easytask_tui.service.server import Reply, Server
@@ -39,7 +40,9 @@ class OnTheSocket:
 
 
 class Remote:
-    def __init__(self, server: Server | OnTheSocket, tell: Callable[[str], None] | None = None) -> None:
+    def __init__(
+        self, server: Server | OnTheSocket | ThroughTheStore, tell: Callable[[str], None] | None = None
+    ) -> None:
         """With `tell`, a read waits for a connection that is lost to come back, and says so."""
         self._server, self._tell = server, tell
 

@@ -6,14 +6,19 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.holds import ALL
+from easytask_tui.service.api import routes
 from easytask_tui.service.api.listeners import Listeners
 from easytask_tui.service.log import log, logging_to
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.scheduler import Scheduler
-from easytask_tui.store.database import StoreError
+from easytask_tui.service.scheduler import REPLACED, Scheduler
+from easytask_tui.service.starting import finishing
+from easytask_tui.service.starting.leading import Leading
+from easytask_tui.store.database import StoreAway
+from easytask_tui.store.postgres.peers import Stage
 
 _WHERE = {
     Mode.EMBEDDED: "in a console",
@@ -28,7 +33,8 @@ class Host:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         try:
-            self._listeners = Listeners(scheduler)
+            api = None if scheduler.mode is Mode.ONE_SHOT else scheduler.settings.api
+            self._listeners = Listeners(scheduler.workspace, api)
         except WorkspaceError:
             scheduler.close()
             raise
@@ -52,12 +58,31 @@ class Host:
                     )
                     raise
         finally:
-            self._scheduler.close()
+            self._close()
             self.ready.set()
             self.done.set()
 
+    def _close(self) -> None:
+        scheduler, membership = self._scheduler, self._scheduler.membership
+        stays = False
+        if membership and scheduler.stopped_by == "STOP":
+            stays = membership.roster.has_standbys and any(
+                task.attempt and task.attempt.place == membership.place and task.attempt.queue is None
+                for task in scheduler.engine.live.values()
+            )
+            membership.stage = Stage.FINISHING if stays else Stage.LEFT
+        scheduler.close()
+        if membership and stays:
+            finishing.start(scheduler.workspace, membership.holder)
+
+    @property
+    def was_replaced(self) -> bool:
+        return self._scheduler.stopped_by == REPLACED
+
     def check_ending(self) -> None:
-        """Raises if it stopped because its state was lost."""
+        """Raises if it stopped because its state was lost, or another scheduler has its store."""
+        if self.was_replaced:
+            raise WorkspaceError("the scheduler has stopped, because another has taken its store")
         if self._scheduler.state_lost:
             raise WorkspaceError(self._scheduler.state_lost)
 
@@ -91,14 +116,26 @@ class Host:
         # A scheduler that serves one command fires no triggers, and so sends no heartbeat.
         fires_triggers = scheduler.mode is not Mode.ONE_SHOT
         scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.error)
+        if scheduler.taken_from:
+            told = f"the scheduler in {scheduler.workspace.root} has taken over from that in {scheduler.taken_from}"
+            scheduler.buffer.record_admin("TAKEOVER", told)
+            held = " Everything is held." * (ALL in scheduler.engine.holds)
+            scheduler.outbox.post_to_everyone(
+                "TAKEOVER", "easytask runs on another machine", f"{told}.{held}"
+            )
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
         if scheduler.outage:  # going back to the store would drop what this start has loaded, and its hold
             scheduler.runners.close()
-            raise StoreError(f"the scheduler did not start, as it {scheduler.buffer.error}")
-        async with self._listeners.serving():
+            raise StoreAway(f"the scheduler did not start, as it {scheduler.buffer.error}")
+        async with self._listeners.serving(partial(routes.application, scheduler)):
+            leading = scheduler.membership and asyncio.create_task(
+                Leading(scheduler, scheduler.membership).run()
+            )
             self.ready.set()
             on_ready()
             await scheduler.run()
+            if leading:
+                leading.cancel()
         scheduler.commit()
         scheduler.runners.close()
         # After a command's own scheduler there may be no other for hours. Any other has a successor waiting.

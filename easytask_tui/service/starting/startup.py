@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from easytask_tui.config.settings import Settings, read_settings, with_secrets
 from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
@@ -21,6 +23,8 @@ from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
 from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
 from easytask_tui.service.lock import Lock
+from easytask_tui.service.peers.membership import Membership
+from easytask_tui.service.peers.own_files import OwnFiles, for_this_machine
 from easytask_tui.service.presence import Mode, Status, settled
 from easytask_tui.service.renaming import UnstatedRename
 from easytask_tui.service.roles import user_name
@@ -28,49 +32,85 @@ from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 from easytask_tui.store.archive import stored_settings
 from easytask_tui.store.database import FORMATS, Location, NoStore
+from easytask_tui.store.postgres.peers import Stage
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Extras
+
+_MAY_LACK_COMMITS = "the database has failed over too, and may lack what {} last started"
 
 
 class AlreadyRunning(WorkspaceError):
     pass
 
 
+class AsStandby(NamedTuple):
+    """What a standby brings when it comes to lead."""
+
+    lock: Lock
+    settings: Settings  # of its own files, when it started
+    files: OwnFiles
+
+
 def open_scheduler(
-    workspace: Workspace, mode: Mode, *, take_over: bool = False, held: bool = False
+    workspace: Workspace,
+    mode: Mode,
+    *,
+    take_over: bool = False,
+    held: bool = False,
+    standby: AsStandby | None = None,
 ) -> Scheduler:
-    """With `take_over`, it replaces a console's scheduler and keeps the definitions that were loaded."""
-    state_folder.prepare(workspace, None if take_over else _state_dir_setting(workspace))
+    """With `take_over`, it replaces a console's scheduler. Then, or as a standby, it keeps what was loaded."""
+    if not standby:
+        state_folder.prepare(workspace, None if take_over else _state_dir_setting(workspace))
     with ExitStack() as on_failure:
-        lock = _take_lock(workspace, mode, take_over=take_over)
+        lock = standby.lock.shared() if standby else take_lock(workspace, mode, take_over=take_over)
         on_failure.callback(lock.release)
         cache = CatalogueCache(workspace)
-        files = None if take_over else _Files.read(workspace, cache)
+        files = None if take_over or standby else _Files.read(workspace, cache)
         if files and files.catalogue is None and not workspace.has_a_store:
             raise InvalidDefinitions(files.errors)
-        store, writer = stores.open_for_a_scheduler(workspace, boot_id())
+        opened = stores.open_for_a_scheduler(workspace, boot_id(), as_standby=bool(standby))
+        store, writer = opened.store, opened.writer
         on_failure.callback(writer.close)
+        membership = None
+        if not isinstance(store, Path):
+            membership = Membership(workspace, store).join(as_standby=bool(standby))
+            on_failure.callback(membership.close, Stage.SERVING)
 
         stored, crashed = _last_scheduler(workspace, store)
+        if standby and stored and not opened.has_been_alone:
+            stored = for_this_machine(stored, standby.settings, workspace)
+        elif standby:
+            files = _Files.read(workspace, cache)
         settings = files.settings if files and files.catalogue else stored
         if settings is None:
             raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
         state_folder.share(workspace, settings.share_with)
-        started = Extras(scheduler={"started_at": time.time(), "stopped_at": None})
-        if not take_over:  # a take-over has no way back, so it goes on even while nothing can be stored
+        place = membership.place if membership else None
+        started = Extras(scheduler={"started_at": time.time(), "stopped_at": None, "place": place})
+        if standby and stored and not files:
+            started.scheduler["settings"] = stored.model_dump(mode="json")
+        # A take-over from a console has no way back, so it goes on even with a full disk.
+        if membership or not take_over:
             writer.commit(Changes(), started, time.time())
 
-        scheduler = Scheduler(workspace, mode, lock, Reader(store), writer, stored or settings, cache)
+        scheduler = Scheduler(
+            workspace, mode, lock, Reader(store), writer, stored or settings, cache, membership
+        )
         on_failure.callback(scheduler.reader.close)
-        if store != workspace.database and not workspace.store_note.exists():
-            stores.Note(workspace).write(scheduler.reader.scheduler().identity)
+        if membership:
+            stores.note_as_its_own(workspace, store)
         scheduler.follows_a_crash, scheduler.buffer.unstored = crashed, started
+        scheduler.taken_from = opened.taken_from if stored else None
+        if standby:
+            scheduler.own_files, scheduler.has_other_files = standby.files, files is None
         scheduler.restore(files.catalogue if files and settings == stored else None)
         if writer.migrated_from not in (None, FORMATS[-1]):
             scheduler.buffer.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
         catalogue = _prepare_for(scheduler, files, stored) if files else None
-        if held:
-            hold = PutOnHold(actor=user_name(workspace.owner), all=True, note="serve --held")
+        if held or opened.may_lack_commits:
+            note = "serve --held" if held else _MAY_LACK_COMMITS.format(opened.taken_from)
+            hold = PutOnHold(actor=user_name(workspace.owner), all=True, note=note)
             scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
         if files and catalogue:
             scheduler.load(catalogue, settings, files.fingerprint)
@@ -143,7 +183,7 @@ def _last_scheduler(workspace: Workspace, store: Location) -> tuple[Settings | N
     return None, False
 
 
-def _take_lock(workspace: Workspace, mode: Mode, *, take_over: bool) -> Lock:
+def take_lock(workspace: Workspace, mode: Mode, *, take_over: bool) -> Lock:
     while (lock := Lock.take(workspace)) is None:
         holder = settled(workspace)
         if holder.status is Status.STOPPED:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from easytask_tui.config.settings import read_settings
-from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
+from easytask_tui.config.workspace import SETTINGS_FILE, Workspace, WorkspaceError
 from easytask_tui.definitions.editing import saving
 from easytask_tui.service.roles import user_name
 
@@ -15,11 +15,11 @@ Description=easytask scheduler
 RequiresMountsFor={root}
 Wants=network-online.target
 After=network-online.target time-sync.target
-
+{limits}
 [Service]
 Type=exec
 User={user}
-ExecStart={python} -P -m easytask_tui -C {command_root} serve
+ExecStart={python} -P -m easytask_tui -C {command_root} serve{options}
 Restart=on-failure
 RestartSec=2
 # Jobs outlive the scheduler, and the next one adopts them. The default would kill them on a restart.
@@ -30,15 +30,20 @@ OOMPolicy=continue
 [Install]
 WantedBy=multi-user.target
 """
+_PLAIN_START = re.compile(r"^ExecStart=.* serve$", re.MULTILINE)
 _EMBED = re.compile(r"^[ \t]*embed[ \t]*=[^\r\n]*", re.MULTILINE)
 _NEVER_EMBED = "embed = false  # systemd runs the scheduler; consoles only attach"
 
 
-def write_unit(workspace: Workspace) -> Path:
+def write_unit(workspace: Workspace, *, standby: bool = False) -> Path:
     """Also turns `embed` off, so that a console never takes the service's place during a restart."""
-    read_settings(workspace)  # a file that is at fault is reported, not rewritten
+    settings = read_settings(workspace)  # a file that is at fault is reported, not rewritten
+    if standby and not settings.store:
+        raise WorkspaceError("a standby needs a store in PostgreSQL.\n  Give `store` in easytask.toml first.")
     name = re.sub(r"[^A-Za-z0-9_.-]+", "-", workspace.root.name)
     path = workspace.root / f"easytask-{name}.service"
+    if standby and path.exists():
+        path.write_text(_PLAIN_START.sub(r"\g<0> --standby", path.read_text()))
     if not path.exists():
         path.touch(0o644)
         path.write_text(
@@ -46,6 +51,8 @@ def write_unit(workspace: Workspace) -> Path:
                 root=_word(str(workspace.root)),
                 command_root=_word(str(workspace.root)).replace("$", "$$"),
                 python=_word(sys.executable),
+                options=" --standby" * standby,
+                limits="# It tries until the database answers.\nStartLimitIntervalSec=0\n" * standby,
                 user=user_name(workspace.owner),
             )
         )

@@ -1,7 +1,9 @@
-"""The tables of `tables.py`, as PostgreSQL needs them, and its one table of its own."""
+"""The tables of `tables.py`, as PostgreSQL needs them, and those through which schedulers find each other."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
+    Boolean,
     Column,
     Computed,
     Connection,
@@ -28,7 +30,35 @@ LEASE = Table(
     Column("place", Text, nullable=False),  # its machine and workspace
     Column("expires_at", Double, nullable=False),  # by the database's clock
     Column("commits", BigInteger, nullable=False),
+    Column("timeline", Text, nullable=False),  # changes when a replica becomes the primary
+    Column("has_standbys", Boolean, nullable=False),
 )
+PEER = Table(
+    "easytask_peer",
+    LEASE.metadata,
+    Column("place", Text, primary_key=True),
+    Column("machine", Text, nullable=False),
+    Column("holder", Text, nullable=False),
+    Column("lock", Text, nullable=False),  # tells two machines of one name apart
+    Column("stage", Text, nullable=False),
+    Column("seen_at", Double, nullable=False),
+    Column("says", JSON, nullable=False),
+)
+CALL = Table(
+    "easytask_call",
+    LEASE.metadata,
+    Column("id", Text, primary_key=True),
+    Column("place", Text, nullable=False),  # that is to answer
+    Column("made_at", Double, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("question", LargeBinary, nullable=False),
+    Column("is_taken", Boolean, nullable=False),
+    Column("answer", LargeBinary),
+)
+NOW = "extract(epoch FROM clock_timestamp())::float8"
+LEASE_LASTS = 10.0
+# Or a process that stalls would keep its locks, and no other could take over.
+NO_STALLING = f"SET LOCAL idle_in_transaction_session_timeout = '{LEASE_LASTS:g}s'"
 
 
 def exists(connection: Connection, server: DatabaseServer) -> bool:
@@ -57,7 +87,8 @@ def create(connection: Connection) -> None:
     for each in (metadata, LEASE.metadata, VERSION.metadata):
         each.create_all(connection, checkfirst=False)
     connection.execute(insert(VERSION), {"version_num": FORMATS[-1]})
-    connection.execute(insert(LEASE), {"holder": "", "place": "", "expires_at": 0, "commits": 0})
+    unheld = {"holder": "", "place": "", "expires_at": 0, "commits": 0, "timeline": "", "has_standbys": False}
+    connection.execute(insert(LEASE), unheld)
 
 
 def _adapt(table: Table) -> None:

@@ -7,42 +7,51 @@ The count also shows a database that has gone back, as after a failover to a rep
 """
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from uuid import uuid4
 
 import psycopg
 from sqlalchemy import Connection, select, text
 from sqlalchemy.dialects.postgresql.base import PGDialect
 
-from easytask_tui.store.database import FORMATS, StoreAway, StoreError, StoreLost, migrate, stored_format
+from easytask_tui.store.database import (
+    FORMATS,
+    LeaseHeld,
+    Replaced,
+    StoreAway,
+    StoreError,
+    StoreLost,
+    migrate,
+    stored_format,
+)
 from easytask_tui.store.postgres import schema
-from easytask_tui.store.postgres.schema import LEASE
+from easytask_tui.store.postgres.schema import LEASE, LEASE_LASTS, NO_STALLING, NOW
 from easytask_tui.store.postgres.server import Postgres
 from easytask_tui.store.prepared import Batch
 
-RENEW_EVERY, LEASE_LASTS = 2.0, 10.0
+RENEW_EVERY = 2.0
 _ROWS_IN_A_STATEMENT, _SENT_AT_ONCE = 500, 1 << 20
 _DIALECT = PGDialect(paramstyle="format")  # type: ignore[no-untyped-call]
 
-_NOW = "extract(epoch FROM clock_timestamp())"
-_BEGIN = (
-    "SET LOCAL idle_in_transaction_session_timeout = '60s'"  # or a stalled writer keeps its locks for ever
-)
+_TIMELINE = "left(pg_walfile_name(pg_current_wal_lsn()), 8)"
 # With another holder, the NULL fails the transaction. The setting makes sure that the commit is on disk.
 _COUNT = f"""
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
-    UPDATE {LEASE.name} SET commits = CASE WHEN holder = '{{holder}}' THEN commits + 1 END
+    UPDATE {LEASE.name} SET commits = CASE WHEN holder = '{{holder}}' THEN commits + 1 END, timeline = {_TIMELINE}
 """
 
 
-class LeaseHeld(StoreError):
-    def __init__(self, place: str) -> None:
-        super().__init__(
-            f"a scheduler is running on this store, in {place}.\n  Stop it there with `easytask stop`."
-        )
+class Earlier(NamedTuple):
+    """The lease, as it was found."""
+
+    place: str
+    commits: int
+    has_standbys: bool
+    has_failed_over: bool  # the database has, since the last holder reached it
 
 
 class PostgresSession:
@@ -50,12 +59,12 @@ class PostgresSession:
         self,
         server: Postgres,
         place: str,
-        may_follow: Callable[[Connection, str, int], None] = lambda *_: None,
+        may_follow: Callable[[Connection, Earlier], None] = lambda *_: None,
         note_commit: Callable[[int], None] = lambda _: None,
     ) -> None:
         """`place` must be this process's alone, as by a lock. So an earlier holder of that place has ended.
 
-        `may_follow` may raise to refuse. It is given the last holder's place, and the count of commits.
+        `may_follow` may raise to refuse.
         """
         self._server, self._holder, self._note_commit = server, uuid4().hex, note_commit
         self._count = _COUNT.format(holder=self._holder)
@@ -73,20 +82,27 @@ class PostgresSession:
         threading.Thread(target=self._keep_renewing, name="lease", daemon=True).start()
 
     def _take_lease(
-        self, connection: Connection, place: str, may_follow: Callable[[Connection, str, int], None]
+        self, connection: Connection, place: str, may_follow: Callable[[Connection, Earlier], None]
     ) -> None:
+        connection.exec_driver_sql(NO_STALLING)
         is_new = not schema.exists(connection, self._server)
         if is_new:
             schema.create(connection)
         found = stored_format(connection, self._server)
         self.migrated_from = None if is_new else found
-        last = connection.execute(select(LEASE, text(f"expires_at > {_NOW}")).with_for_update()).one()
-        if last[-1] and last.place != place:
+        *_, is_held, timeline = last = connection.execute(
+            select(LEASE, text(f"expires_at > {NOW}"), text(_TIMELINE)).with_for_update()
+        ).one()
+        if is_held and last.place != place:
             raise LeaseHeld(last.place)
         if found != FORMATS[-1]:
             migrate(connection)
-        may_follow(connection, last.place, last.commits)
-        taking = f"UPDATE {LEASE.name} SET holder = %s, place = %s, expires_at = {_NOW} + %s"
+        self.earlier = Earlier(
+            last.place, last.commits, last.has_standbys, last.timeline not in ("", timeline)
+        )
+        may_follow(connection, self.earlier)
+        taking = f"UPDATE {LEASE.name} SET holder = %s, place = %s, expires_at = {NOW} + %s"
+        self._held_until = _uptime() + LEASE_LASTS
         connection.exec_driver_sql(taking, (self._holder, place, LEASE_LASTS))
         self._commits: int = last.commits
 
@@ -98,15 +114,16 @@ class PostgresSession:
     # The lease
 
     def _renew(self, connection: psycopg.Connection[Any], lasts: float = LEASE_LASTS) -> None:
-        known = self._commits  # read first, as a commit may be under way
-        renewing = f"UPDATE {LEASE.name} SET expires_at = {_NOW} + %s WHERE holder = %s RETURNING commits"
+        known, asked_at = self._commits, _uptime()  # read first, as a commit may be under way
+        renewing = f"UPDATE {LEASE.name} SET expires_at = {NOW} + %s WHERE holder = %s RETURNING commits"
         found = connection.execute(renewing, (lasts, self._holder)).fetchone()
         if found is None:
-            raise StoreLost(f"its store {self._server} has been taken by another scheduler, or replaced")
+            raise Replaced(f"its store {self._server} has been taken by another scheduler, or replaced")
         if found[0] < known:
             raise StoreLost(
                 f"its store {self._server} has gone back, and lacks its last {known - found[0]:,} commits"
             )
+        self._held_until = asked_at + lasts
 
     def _keep_renewing(self) -> None:
         """In a thread, since loading many definitions keeps the scheduler's loop busy for longer than the lease."""
@@ -122,6 +139,8 @@ class PostgresSession:
     def check(self) -> None:
         if self._trouble:
             raise self._trouble.with_traceback(None)
+        if _uptime() > self._held_until:
+            raise StoreAway(f"has not renewed its lease on the store {self._server} in time")
 
     def reconnect(self) -> None:
         self._driver.close()
@@ -136,14 +155,14 @@ class PostgresSession:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         with self._writing(), self._database.begin() as connection:
-            connection.exec_driver_sql(_BEGIN)
+            connection.exec_driver_sql(NO_STALLING)
             yield connection
             connection.exec_driver_sql(self._count)
 
     def commit(self, batches: Iterable[Batch]) -> None:
         """A usual one is one message, so it costs one round trip and cannot be left half done."""
         with self._writing(), self._driver.cursor() as cursor:
-            unsent, size = ["BEGIN", _BEGIN], 0
+            unsent, size = ["BEGIN", NO_STALLING], 0
             for statement in _statements(cast(psycopg.ClientCursor[Any], cursor), batches):
                 unsent.append(statement)
                 if (size := size + len(statement)) > _SENT_AT_ONCE:
@@ -170,6 +189,11 @@ class PostgresSession:
             self._renew(self._driver, lasts=0)
         self._driver.close()
         self._database.dispose()
+
+
+def _uptime() -> float:
+    """Unlike the monotonic clock, it goes on while the machine sleeps."""
+    return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 def _statements(cursor: psycopg.ClientCursor[Any], batches: Iterable[Batch]) -> Iterator[str]:

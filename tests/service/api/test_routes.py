@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from easytask_tui.service.api.routes import LARGEST_REQUEST
+from easytask_tui.service.api.gate import LARGEST_REQUEST
 from tests.support.play import after, group, single, task
 from tests.support.serving import connect, exchange, get, post, send
 

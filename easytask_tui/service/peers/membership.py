@@ -1,0 +1,109 @@
+"""One process's place among the schedulers of a store."""
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from enum import StrEnum, auto
+from typing import Any, TypedDict, cast
+from uuid import uuid4
+
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.runners.processes import boot_id
+from easytask_tui.service import stores
+from easytask_tui.service.log import log
+from easytask_tui.store.database import DatabaseServer, StoreError
+from easytask_tui.store.postgres.peers import Call, Peer, Peers, Roster, Stage
+
+_BEAT_EVERY, _LOOK_FOR_CALLS_EVERY = 0.5, 0.05
+
+
+class Subject(StrEnum):
+    """Of a call."""
+
+    HTTP = auto()
+    ATTEMPTS = auto()
+    FILES = auto()
+
+
+class Says(TypedDict, total=False):
+    health: dict[str, Any]  # the leader's
+    files: str | None  # a standby's digest of its own
+    trouble: str | None  # what is wrong with them
+
+
+def says(peer: Peer) -> Says:
+    return cast(Says, peer.says)
+
+
+def lock_identity(workspace: Workspace) -> str:
+    found = os.stat(workspace.lock)
+    return f"{boot_id()} {found.st_dev} {found.st_ino}"
+
+
+class Membership:
+    """It has a thread, so that it does not fall silent while the loop loads many definitions."""
+
+    def __init__(self, workspace: Workspace, server: DatabaseServer, holder: str | None = None) -> None:
+        self.peers, self.place, self.holder = Peers(server), stores.place_of(workspace), holder or uuid4().hex
+        self.roster = Roster(None, False, 0, {})
+        self.error: str | None = None  # why the roster is old
+        self.is_replaced = False  # by another process in its place
+        self.stage, self.says = Stage.SERVING, Says()
+        self._workspace = workspace
+        self._handlers: dict[Subject, Callable[[bytes], bytes]] = {}
+        self._closed = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="peers", daemon=True)
+
+    def join(self, *, as_standby: bool) -> "Membership":
+        lock = lock_identity(self._workspace)
+        self.peers.join(self.place, socket.gethostname(), self.holder, lock, as_standby=as_standby)
+        return self.start()
+
+    def start(self) -> "Membership":
+        self._beat()
+        self._thread.start()
+        return self
+
+    def answer_with(self, handlers: dict[Subject, Callable[[bytes], bytes]]) -> None:
+        """Each call gets a thread. With no handlers, calls wait."""
+        self._handlers = handlers
+
+    def close(self, stage: Stage) -> None:
+        self.stage = stage
+        self._closed.set()
+        if not self.error:
+            self._thread.join()
+            with suppress(StoreError):
+                self._beat()
+        self.peers.close()
+
+    def _beat(self) -> None:
+        self.is_replaced = not self.peers.beat(self.holder, self.stage, dict(self.says))
+        self.roster, self.error, self._beat_at = self.peers.roster(), None, time.monotonic()
+
+    def _run(self) -> None:
+        while not self._closed.wait(
+            _LOOK_FOR_CALLS_EVERY if self.roster.has_standbys and not self.error else _BEAT_EVERY
+        ):
+            try:
+                if time.monotonic() - self._beat_at >= _BEAT_EVERY:
+                    self._beat()
+                for call in (
+                    self.peers.take_calls(self.place) if self._handlers and not self.is_replaced else ()
+                ):
+                    threading.Thread(target=self._answer, args=[call], daemon=True).start()
+            except StoreError as error:
+                self.error = str(error)
+
+    def _answer(self, call: Call) -> None:
+        answer = None
+        try:
+            if handler := self._handlers.get(Subject(call.subject)):
+                answer = handler(call.question)
+        except Exception as error:
+            log.warning("could not answer another scheduler about %s: %s", call.subject, error)
+        with suppress(StoreError):
+            self.peers.answer(call, answer)

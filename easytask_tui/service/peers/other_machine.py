@@ -1,0 +1,112 @@
+"""Commands that began on another scheduler's own machine. The leader follows them by asking that scheduler."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from pydantic import TypeAdapter
+
+from easytask_tui.config.settings import Settings
+from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Launch, Report, Unheard
+from easytask_tui.runners.runner import Found, StoredAttempt
+from easytask_tui.service.peers.membership import Subject
+from easytask_tui.service.threads import abandonable
+from easytask_tui.store.database import StoreError
+from easytask_tui.store.postgres.peers import Peers, Silent
+
+_ASK_EVERY = 0.3
+_QUIET_FOR = 3.0  # as while the other one starts again
+
+
+@dataclass
+class Progress:
+    accepted: Accepted | None = None
+    began: Began | None = None
+    ended: Ended | None = None
+
+
+TO_STOP, PROGRESS = TypeAdapter(list[str]), TypeAdapter(dict[str, Progress])  # the question, and the answer
+
+
+@dataclass
+class _Attempt:
+    has_begun: bool
+    is_unreachable: bool
+    stop_wanted: bool = False
+
+
+class OtherMachineRunner:
+    """A `Runner` that only adopts."""
+
+    def __init__(self, peers: Peers, report: Callable[[Report], None]) -> None:
+        self._peers, self._report = peers, report
+        self._attempts: defaultdict[str, dict[str, _Attempt]] = defaultdict(dict)  # by place, then by key
+        self._followers: dict[str, asyncio.Task[None]] = {}
+
+    def configure(self, settings: Settings) -> None:
+        """No setting concerns it."""
+
+    def open(self) -> None:
+        """It starts asking when it adopts."""
+
+    def close(self) -> None:
+        self._attempts.clear()
+        while self._followers:
+            self._followers.popitem()[1].cancel()
+
+    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
+        return stored is not None and stored.elsewhere is not None
+
+    def launch(self, launch: Launch) -> None:
+        raise AssertionError("it serves no new attempt")
+
+    def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
+        place = stored.elsewhere
+        assert place
+        self._attempts[place][launch.key] = _Attempt(stored.started_at is not None, stored.unreachable)
+        if place not in self._followers:
+            self._followers[place] = asyncio.create_task(self._follow(place))
+        return Found.ELSEWHERE
+
+    def stop(self, key: str) -> None:
+        for attempts in (each for each in self._attempts.values() if key in each):
+            attempts[key].stop_wanted = True
+
+    def forget(self, key: str) -> None:
+        """The other scheduler sees in the store that it has ended, and stops what is left."""
+        for attempts in self._attempts.values():
+            attempts.pop(key, None)
+
+    async def _follow(self, place: str) -> None:
+        attempts, heard_at = self._attempts[place], 0.0
+        while attempts:
+            question = TO_STOP.dump_json([key for key, each in attempts.items() if each.stop_wanted])
+            try:
+                answer = await abandonable(partial(self._peers.ask, place, Subject.ATTEMPTS, question))
+            except StoreError as error:
+                if isinstance(error, Silent) and time.monotonic() - heard_at > _QUIET_FOR:
+                    self._note_silence(attempts)
+            else:
+                heard_at = time.monotonic()
+                for key, progress in PROGRESS.validate_json(answer).items():
+                    if key in attempts:
+                        self._note(key, attempts[key], progress)
+            await asyncio.sleep(_ASK_EVERY)
+        del self._followers[place]
+
+    def _note_silence(self, attempts: dict[str, _Attempt]) -> None:
+        for key, attempt in attempts.items():
+            if not attempt.is_unreachable:
+                attempt.is_unreachable = True
+                self._report(Unheard(key, time.time()))
+
+    def _note(self, key: str, attempt: _Attempt, progress: Progress) -> None:
+        reports: list[Report | None] = [Unheard(key, None)] if attempt.is_unreachable else []
+        if not attempt.has_begun and (progress.began or progress.ended):
+            reports += progress.accepted, progress.began
+        attempt.is_unreachable, attempt.has_begun = False, attempt.has_begun or bool(progress.began)
+        for report in filter(None, [*reports, progress.ended]):
+            self._report(report)

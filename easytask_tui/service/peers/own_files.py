@@ -1,0 +1,65 @@
+"""A machine's own copy of the workspace's files. They may be older or newer than what is loaded."""
+
+import hashlib
+import json
+import threading
+from typing import NamedTuple
+
+from easytask_tui.config.secrets import Unavailable, url_of, variable_of
+from easytask_tui.config.settings import Settings, with_secrets
+from easytask_tui.config.workspace import Workspace
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.fingerprint import fingerprint
+from easytask_tui.service.loading import read_files
+
+_OF_EACH_MACHINE = {"local_hosts", "state_dir", "embed", "store", "api", "zone_found"}
+
+
+def digest_of(catalogue: Catalogue, settings: Settings) -> str:
+    """Of all that the machines must agree on."""
+    shared = settings.model_dump(mode="json", exclude=_OF_EACH_MACHINE)
+    tokens = [each.model_dump(mode="json") for each in settings.api.tokens] if settings.api else []
+    versions = {name: job.version for name, job in catalogue.jobs.items()}
+    whole = json.dumps([shared, tokens, versions, catalogue.calendars], sort_keys=True, default=str)
+    return hashlib.sha256(whole.encode()).hexdigest()
+
+
+def for_this_machine(stored: Settings, own: Settings, workspace: Workspace) -> Settings:
+    """Roles and tokens are the store's, so that old files bring back none that was revoked."""
+    api = own.api and own.api.model_copy(update={"tokens": stored.api.tokens if stored.api else ()})
+    kept = {name: getattr(own, name) for name in _OF_EACH_MACHINE - {"zone_found"}}
+    return with_secrets(stored, workspace).model_copy(update=kept | {"api": api})
+
+
+class Seen(NamedTuple):
+    digest: str | None  # None if they have errors
+    trouble: str | None
+
+
+class OwnFiles:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._settings = workspace, Settings()
+        self._stamp: str | None = None
+        self._looking = threading.Lock()
+
+    def look(self) -> Seen:
+        """It blocks, for long if they have changed."""
+        with self._looking:
+            if (stamp := fingerprint(self._workspace, self._settings)) != self._stamp:
+                loaded, self._settings = read_files(self._workspace)
+                self._stamp = stamp
+                self._seen = (
+                    Seen(digest_of(loaded.catalogue, self._settings), _unset_variable(self._settings))
+                    if loaded.catalogue
+                    else Seen(None, "its files have errors; run `easytask check` there")
+                )
+            return self._seen
+
+
+def _unset_variable(settings: Settings) -> str | None:
+    for secret in filter(None, (settings.broker, settings.heartbeat, *settings.notifiers.values())):
+        try:
+            url_of(secret)
+        except Unavailable:
+            return f"its scheduler lacks ${variable_of(secret)}, which the settings name"
+    return None

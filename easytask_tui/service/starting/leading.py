@@ -1,0 +1,81 @@
+"""What the leader does for the other schedulers of its store, and the problems that it has with them."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from functools import partial
+
+from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.engine.model.problems import Key, ProblemKind
+from easytask_tui.service.api import health
+from easytask_tui.service.api.refreshing import OTHER_FILES
+from easytask_tui.service.peers import relay
+from easytask_tui.service.peers.membership import Membership, Subject, says
+from easytask_tui.service.peers.own_files import digest_of
+from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.store.postgres.peers import Peer, Stage
+
+_LOOK_EVERY = 0.5
+TO_COPY_FILES = 10.0  # after a reload, before it is a problem that a standby has the old ones
+
+
+class Leading:
+    def __init__(self, scheduler: Scheduler, membership: Membership) -> None:
+        self._scheduler, self._membership = scheduler, membership
+        self._differs_since: dict[str, float] = {}  # by place
+        self._digested: tuple[Catalogue, object, str] | None = None
+
+    async def run(self) -> None:
+        scheduler, membership = self._scheduler, self._membership
+        membership.answer_with(
+            {
+                Subject.HTTP: partial(relay.answer, scheduler.workspace),
+                Subject.FILES: lambda _: str(scheduler.own_files.look().digest).encode(),
+            }
+        )
+        while True:
+            membership.says = {"health": health.of_the_leader(scheduler)}
+            await scheduler.compare_own_files()
+            if not (scheduler.outage or membership.error):
+                self._review_problems()
+            await asyncio.sleep(_LOOK_EVERY)
+
+    def _review_problems(self) -> None:
+        found, engine = dict(self._problems()), self._scheduler.engine
+        for kind in (ProblemKind.STANDBY, ProblemKind.ELSEWHERE):
+            for name in engine.names_with_condition(kind) | {name for each, name in found if each is kind}:
+                self._scheduler.set_condition(kind, name, found.get((kind, name)))
+
+    def _problems(self) -> Iterator[tuple[Key, str]]:
+        scheduler, membership = self._scheduler, self._membership
+        if scheduler.has_other_files:
+            yield (ProblemKind.STANDBY, membership.place), OTHER_FILES
+        for peer in membership.roster.peers.values():
+            if peer.place != membership.place and (fault := self._fault_of(peer)):
+                yield (ProblemKind.STANDBY, peer.place), fault
+        for task in scheduler.engine.waiting_for_another_machine():
+            yield (
+                (ProblemKind.ELSEWHERE, task.whole.full_name),
+                f"run {task.run.id} began in {task.run.place}, whose files this machine may lack. "
+                "Force this step to go on here, let that machine lead again, or set `shared_folders = true`",
+            )
+
+    def _fault_of(self, peer: Peer) -> str | None:
+        if peer.stage != Stage.SERVING:
+            return None
+        if not peer.is_alive:
+            return "this standby is silent, so it would not take over. Start it, or acknowledge this if it has gone"
+        told = says(peer)
+        if "files" not in told or told["files"] == self._loaded():
+            self._differs_since.pop(peer.place, None)
+        elif time.monotonic() - self._differs_since.setdefault(peer.place, time.monotonic()) > TO_COPY_FILES:
+            return (
+                told["trouble"] or "this standby's files differ from those that are loaded; copy them there"
+            )
+        return told.get("trouble") if told.get("files") else None
+
+    def _loaded(self) -> str:
+        catalogue, settings = self._scheduler.catalogue, self._scheduler.settings
+        if not (self._digested and self._digested[0] is catalogue and self._digested[1] is settings):
+            self._digested = catalogue, settings, digest_of(catalogue, settings)
+        return self._digested[2]

@@ -1,0 +1,309 @@
+"""Two real schedulers on one store in PostgreSQL."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+from contextlib import closing
+from itertools import pairwise
+
+import pytest
+
+from easytask_tui.service.presence import probe
+from easytask_tui.service.roles import digest_of
+from tests.support import pair
+from tests.support.cluster import on
+from tests.support.listening import WebServer
+from tests.support.machine import free_port
+from tests.support.network import cable_to_a_namespace
+from tests.support.pair import copy_of, leads, problems, stands_by, wait_for, wait_to_lead
+from tests.support.postgres import Cluster
+from tests.support.ssh_host import ssh_host  # noqa: F401
+from tests.support.waiting import until
+from tests.support.workspaces import counted, gated, is_running
+
+CHAIN = {
+    "name": "etl",
+    "tasks": [
+        {"name": "first", "cmd": f"echo it began; {gated('first')}"},
+        {"name": "second", "cmd": counted("second"), "depends_on": ["first"]},
+    ],
+}
+
+
+@pytest.fixture
+def store(postgres):
+    return f'store = "{postgres.url(postgres.new_database(), postgres.bouncer_port)}"\n'
+
+
+@pytest.fixture
+def two(make_workspace, store, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    def make(*definitions, settings="", store=store):
+        one = make_workspace(*definitions, settings=store + settings)
+        other = copy_of(make_workspace, one)
+        for each in (one, other):
+            each.scheduler = each.serve("--standby")
+        assert leads(one)
+        assert stands_by(other)
+        return one, other
+
+    return make
+
+
+def begin(place, through=None):
+    (through or place).cli("events", "force-run", "etl")
+    wait_for(place, "etl/first", "RUNNING")
+
+
+def test_the_manuals_way_from_one_machine_to_two(make_workspace, store):
+    one = make_workspace(CHAIN)
+    one.serve()
+    begin(one)
+    one.cli("stop")
+    assert "needs a store in PostgreSQL" in one.cli("serve", "--standby", exits=1).stderr
+    one.workspace.settings_file.write_text(f"{store}shared_folders = true\n")
+    one.cli("move-store")
+    one.cli("init", "--service", "--standby")
+    assert "serve --standby" in next(one.root.glob("*.service")).read_text()
+    other = copy_of(make_workspace, one)
+    for each in (one, other):
+        each.serve("--standby")
+    assert [
+        (each.json("health")["standby"], bool(each.json("health")["active"])) for each in (one, other)
+    ] == [
+        (False, True),
+        (True, True),
+    ]
+    assert "it began" in other.cli("logs", "first").stdout
+    assert (
+        "a scheduler is running"
+        in copy_of(make_workspace, one).cli("move-store", "--to-sqlite", exits=1).stderr
+    )
+
+    one.cli("stop")
+    wait_to_lead(other)
+    one.open_gate("first")
+    wait_for(other, "etl", "SUCCESS")
+    assert [len(each.starts(name)) for each in (one, other) for name in ("first", "second")] == [1, 0, 0, 1]
+    assert not other.json("problems")
+    assert "TAKEOVER" in [each["event"] for each in other.json("events", "list")]
+
+    one.serve("--standby")
+    one.cli("stop", "--all")
+    for each in (one, other):
+        each.cli("health", exits=3)
+        assert "serve --standby" in each.cli("serve", exits=1).stderr
+    one.cli("move-store", "--to-sqlite")
+
+
+def test_a_killed_leader_is_replaced_and_its_command_is_never_started_again(two):
+    with closing(WebServer().up()) as web:
+        tick = {"name": "tick", "cmd": "true", "every": "2s", "catchup": "all"}
+        one, other = two(CHAIN, tick, settings=f'[notifiers]\nhook = "json://{web.address}/"\n')
+        begin(one, through=other)
+        one.scheduler.kill()
+        wait_to_lead(other)
+        until(lambda: "has taken over" in str(web.requests), "the alert")
+    wait_for(other, "etl/first", "RUNNING", "unreachable since")
+    until(lambda: problems(other, "standby"), "the silent one's problem")
+    assert "does not answer" in other.cli("logs", "first", exits=1).stderr
+    one.open_gate("first")
+    until(lambda: not is_running(one.starts("first")[0]))
+
+    one.serve("--standby")
+    wait_for(other, "etl/first", "SUCCESS")
+    wait_for(other, "etl/second", "ACTIVE", "its run began in")
+    until(
+        lambda: [each["name"] for each in other.json("problems")] == ["etl/second"], "only the run's problem"
+    )
+    assert "it began" in json.dumps(other.json("why", "first"))
+    one.cli("events", "force-run", "second")
+    wait_for(other, "etl", "SUCCESS")
+    until(lambda: not other.json("problems"))
+    assert [len(each.starts(name)) for each in (one, other) for name in ("first", "second")] == [1, 0, 0, 1]
+    fired = sorted(each["scheduled_at"] for each in other.json("history", "tick", "--limit", "1000"))
+    seconds = [int(each[17:19]) for each in fired]
+    assert {(later - earlier) % 60 for earlier, later in pairwise(seconds)} == {2}
+
+
+def test_a_leader_that_wakes_starts_nothing_and_stands_by(make_workspace, store, ssh_host):  # noqa: F811
+    db = ssh_host()
+    job = {
+        "name": "etl",
+        "tasks": [
+            on("db", "first", f"echo before; {gated('first')}; echo after"),
+            {"name": "second", "cmd": counted("second"), "depends_on": ["first"]},
+        ],
+    }
+    one = make_workspace(job, settings=store + db.settings("db"))
+    other = copy_of(make_workspace, one)
+    plain = one.serve()
+    other.serve("--standby")
+    begin(one)
+    plain.send_signal(signal.SIGSTOP)
+    sent = other.spawn("events", "note", "etl", "meanwhile")
+    wait_to_lead(other)
+    assert sent.wait() == 0
+    db.open_gate("first")
+    wait_for(other, "etl", "SUCCESS")
+    plain.send_signal(signal.SIGCONT)
+    until(lambda: stands_by(one), "it to stand by")
+    assert [len(db.starts("first")), len(one.starts("second")), len(other.starts("second"))] == [1, 0, 1]
+    assert [each["event"] for each in one.json("events", "list")].count("NOTE") == 1
+    assert other.cli("logs", "first").stdout.split() == ["before", "after"]
+
+
+def test_a_command_on_the_other_machine_can_be_terminated_also_while_that_is_silent(two):
+    both = {"name": "etl", "tasks": [{"name": name, "cmd": gated(name)} for name in ("first", "other")]}
+    one, other = two(both)
+    begin(one)
+    wait_for(one, "etl/other", "RUNNING")
+    one.cli("stop")
+    wait_to_lead(other)
+    other.cli("events", "terminate", "first")
+    wait_for(other, "etl/first", "TERMINATED")
+    assert not is_running(one.starts("first")[0])
+    other.cli("stop", "--all")
+    assert "still running" in other.cli("move-store", "--to-sqlite", exits=1).stderr
+
+    other.serve("--standby")
+    standby = one.serve("--standby")
+    standby.kill()
+    wait_for(other, "etl/other", "RUNNING", "unreachable since")
+    for _ in range(2):
+        other.cli("events", "terminate", "other")
+    wait_for(other, "etl/other", "TERMINATED")
+    assert is_running(one.starts("other")[0])
+    one.serve("--standby")
+    until(lambda: not is_running(one.starts("other")[0]), "it to be stopped")
+
+
+def test_other_files_are_loaded_only_when_they_are_accepted(two):
+    one, other = two(CHAIN)
+    one.define(CHAIN, {"name": "new", "cmd": "true"})
+    assert "these differ" in other.cli("reload", exits=1).stderr
+    one.cli("reload")
+    until(lambda: "files differ" in str(problems(one, "standby")), "the problem", 30)
+    one.cli("stop")
+    wait_to_lead(other)
+    assert "new" in pair.rows(other)
+    until(lambda: "--accept-files" in str(problems(other, "standby")))
+    for refused in (["reload"], ["events", "refresh-group", "etl"]):
+        done = other.cli(*refused, exits=1)
+        assert "--accept-files" in done.stdout + done.stderr
+    other.cli("events", "disable", "new")
+    other.cli("events", "enable", "new")
+    other.cli("reload", "--accept-files")
+    assert "new" not in pair.rows(other)
+    until(lambda: not problems(other, "standby"))
+    other.cli("reload")
+
+
+def test_known_files_do_not_fire_again_and_unknown_ones_do(make_workspace, store, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    cmd = f'basename "$EASYTASK_FILE" >> {tmp_path}/seen'
+    one = make_workspace({"name": "load", "cmd": cmd, "on_file": f"{inbox}/*"}, settings=store)
+    other = copy_of(make_workspace, one)
+    for each in (one, other):
+        each.serve("--standby")
+
+    def seen():
+        return (tmp_path / "seen").read_text().split() if (tmp_path / "seen").exists() else []
+
+    (inbox / "a").touch()
+    until(lambda: seen() == ["a"])
+    wait_for(one, "load", "SUCCESS")
+    one.cli("stop", "--all")
+    (inbox / "b").touch()
+    other.serve("--standby")
+    until(lambda: "b" in seen())
+    assert seen() == ["a", "b"]
+
+
+def test_a_client_with_several_urls_goes_on_and_a_standby_keeps_to_the_stored_roles(make_workspace, store):
+    def settings(port, role):
+        token = f'[[api.tokens]]\nname = "ops"\nrole = "{role}"\nsha256 = "{digest_of("secret")}"\n'
+        return f'{store}[api]\nlisten = "127.0.0.1:{port}"\n{token}'
+
+    ports = free_port(), free_port()
+    one, other = (
+        make_workspace(CHAIN, settings=settings(port, role))
+        for port, role in zip(ports, ("operator", "owner"), strict=True)
+    )
+    for each in (one, other):
+        each.serve("--standby")
+
+    def ask(urls, *arguments, exits=0):
+        env = os.environ | {
+            "EASYTASK_TOKEN": "secret",
+            "EASYTASK_SERVER": ",".join(f"http://127.0.0.1:{each}" for each in urls),
+        }
+        return pair.run(*arguments, env=env, exits=exits)
+
+    assert "owner" in ask(ports[1:], "stop", exits=1)
+    ask(ports[1:], "events", "hold", "--all")
+    one.cli("stop")
+    ask(ports, "events", "release", "--all")
+    assert "etl/second" in ask(ports, "status")
+    sent = [
+        (each["event"], each["actor"]) for each in other.json("events", "list") if "token" in each["actor"]
+    ]
+    assert sorted(sent) == [("HOLD", "token:ops"), ("RELEASE", "token:ops")]
+
+
+def test_a_leader_that_is_cut_from_the_database_gives_way_and_its_command_goes_on(make_workspace):
+    with cable_to_a_namespace() as cable, closing(Cluster(address=cable.near_address)) as cluster:
+        one = make_workspace(
+            CHAIN, settings=f'store = "{cluster.start().url("postgres")}"\nshared_folders = true\n'
+        )
+        other = copy_of(make_workspace, one)
+        as_alpha = [*cable.inside, "unshare", "--uts", "sh", "-c", 'hostname alpha && exec "$@"', "sh"]
+        one._children.append(subprocess.Popen([*as_alpha, *one.command("serve", "--standby")]))
+        wait_to_lead(one)
+        other.serve("--standby")
+        until(lambda: probe(other.workspace).active == "alpha")
+        begin(other)
+        cable.pull()
+        wait_to_lead(other)
+        assert other.json("health")["active"] == socket.gethostname()
+        one.cli("health", exits=1)
+        wait_for(other, "etl/first", "RUNNING", "unreachable since")
+        one.open_gate("first")
+        cable.plug_in()
+        wait_for(other, "etl", "SUCCESS")
+        assert stands_by(one)
+        assert [len(each.starts(name)) for each in (one, other) for name in ("first", "second")] == [
+            1,
+            0,
+            0,
+            1,
+        ]
+        other.cli("stop", "--all")
+
+
+def test_a_restart_of_the_database_causes_no_takeover(two, own_cluster):
+    one, other = two(CHAIN, store=f'store = "{own_cluster.url("postgres")}"\n')
+    begin(one)
+    own_cluster.sql("UPDATE easytask_lease SET expires_at = expires_at - 7")
+    own_cluster.stop()
+    until(lambda: not other.json("health", exits=None)["ok"], "the standby to be unwell")
+    one.open_gate("first")
+    own_cluster.start()
+    wait_for(other, "etl", "SUCCESS")
+    assert (leads(one), stands_by(other), len(one.starts("second"))) == (True, True, 1)
+
+
+def test_everything_is_held_if_the_leader_and_the_primary_are_lost_together(make_workspace, own_cluster):
+    one = make_workspace(CHAIN, settings=f'store = "{own_cluster.url("postgres")}"\n')
+    other = copy_of(make_workspace, one)
+    leader = one.serve("--standby")
+    promote = own_cluster.copy_as_a_replica()
+    begin(one)
+    leader.kill()
+    promote()
+    other.serve("--standby")
+    wait_to_lead(other)
+    assert "failed over" in other.json("health")["holds"]["everything"]
