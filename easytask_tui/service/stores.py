@@ -12,17 +12,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic import SecretStr
-from sqlalchemy import Connection, select, text
+from sqlalchemy import Connection, delete, insert, select, text
 
 from easytask_tui.config.secrets import Unavailable, url_of, variable_of
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions import disk
 from easytask_tui.engine.explain.phrases import some
+from easytask_tui.engine.model.holds import ALL, Hold
 from easytask_tui.store import places
 from easytask_tui.store.database import Location, StoreError, looking_at, present_format
 from easytask_tui.store.postgres.peers import Stage, forget_all, roster_in
-from easytask_tui.store.tables import SCHEDULER
+from easytask_tui.store.tables import HOLD, SCHEDULER
 from easytask_tui.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -128,7 +129,6 @@ class Opened(NamedTuple):
     store: Location
     writer: Writer
     taken_from: str | None = None  # the place of the last scheduler, if that is another
-    may_lack_commits: bool = False  # that only the last scheduler knew of
     has_been_alone: bool = True  # so no other machine can have loaded newer files
 
 
@@ -158,17 +158,22 @@ def open_for_a_scheduler(workspace: Workspace, boot: str, *, as_standby: bool = 
             raise OnlyForStandbys
         if not as_standby:
             refuse_if_running_elsewhere(connection, workspace)
+        if earlier.has_failed_over and earlier.place != place:
+            _hold_everything(connection, earlier.place)
 
     session = PostgresSession(server, place, may_follow, note.count)
     last = session.earlier
     other = last.place if last.place not in ("", place) else None
-    return Opened(
-        server,
-        Writer(session, boot),
-        taken_from=other,
-        may_lack_commits=bool(other) and last.has_failed_over,
-        has_been_alone=not (other or last.has_standbys),
+    return Opened(server, Writer(session, boot), other, has_been_alone=not (other or last.has_standbys))
+
+
+def _hold_everything(connection: Connection, last_place: str) -> None:
+    """With the lease, so that no start which fails half way can forget it."""
+    reason = (
+        f"held, as the database has failed over and may lack what the scheduler in {last_place} last started"
     )
+    connection.execute(delete(HOLD).where(HOLD.c.scope == ALL))
+    connection.execute(insert(HOLD), Hold(ALL, reason)._asdict())
 
 
 class OnlyForStandbys(StoreError):

@@ -9,6 +9,7 @@ from easytask_tui.definitions.names import bare
 from easytask_tui.definitions.states import FINISHED, LIVE
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch
+from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import Event, Verb, Which, parse_time
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import Origin
@@ -130,6 +131,10 @@ class Play:
         self.folder.looks.clear()
         self.engine.tick(self.now)
         self._collect()
+
+    def leads_in(self, place):
+        self._writer.commit(Changes(), Extras(scheduler={"place": place}), self.now)
+        self.restart()
 
     def pruning(self, keep):
         return Pruning(self._writer, self.now - keep, self.now, self.engine.let_go)

@@ -119,7 +119,7 @@ class Host:
         if scheduler.taken_from:
             told = f"the scheduler in {scheduler.workspace.root} has taken over from that in {scheduler.taken_from}"
             scheduler.buffer.record_admin("TAKEOVER", told)
-            held = " Everything is held." * (ALL in scheduler.engine.holds)
+            held = f" Everything is {hold.reason}." if (hold := scheduler.engine.holds.get(ALL)) else ""
             scheduler.outbox.post_to_everyone(
                 "TAKEOVER", "easytask runs on another machine", f"{told}.{held}"
             )

@@ -61,7 +61,7 @@ class Leading:
             )
 
     def _fault_of(self, peer: Peer) -> str | None:
-        if peer.stage != Stage.SERVING:
+        if peer.stage != Stage.SERVING or not self._membership.roster.has_standbys:
             return None
         if not peer.is_alive:
             return "this standby is silent, so it would not take over. Start it, or acknowledge this if it has gone"

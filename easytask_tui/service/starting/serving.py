@@ -39,8 +39,13 @@ class Serving:
 
     def alone(self, *, take_over: bool, held: bool) -> None:
         """If a standby joins and replaces it, it becomes one."""
-        if self._lead(open_scheduler(self._workspace, Mode.SERVICE, take_over=take_over, held=held)):
-            self.as_standby(held=False)
+        try:
+            if not self._lead(open_scheduler(self._workspace, Mode.SERVICE, take_over=take_over, held=held)):
+                return
+        except (stores.OnlyForStandbys, LeaseHeld):
+            if not take_over:  # from a console that was leading when the standby joined
+                raise
+        self.as_standby(held=False)
 
     def as_standby(self, *, held: bool) -> None:
         workspace = self._workspace

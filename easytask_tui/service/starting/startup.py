@@ -36,8 +36,6 @@ from easytask_tui.store.postgres.peers import Stage
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Extras
 
-_MAY_LACK_COMMITS = "the database has failed over too, and may lack what {} last started"
-
 
 class AlreadyRunning(WorkspaceError):
     pass
@@ -108,9 +106,8 @@ def open_scheduler(
         if writer.migrated_from not in (None, FORMATS[-1]):
             scheduler.buffer.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
         catalogue = _prepare_for(scheduler, files, stored) if files else None
-        if held or opened.may_lack_commits:
-            note = "serve --held" if held else _MAY_LACK_COMMITS.format(opened.taken_from)
-            hold = PutOnHold(actor=user_name(workspace.owner), all=True, note=note)
+        if held:
+            hold = PutOnHold(actor=user_name(workspace.owner), all=True, note="serve --held")
             scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
         if files and catalogue:
             scheduler.load(catalogue, settings, files.fingerprint)

@@ -31,7 +31,7 @@ def test_a_bad_secret_is_refused_and_not_repeated(only_error, secrets):
 def test_a_notifiers_variable_and_a_name_in_both_fields_are_refused(load, only_error):
     assert "in both" in only_error(with_fields(secrets={"A": "file:a"}, env={"A": "1"}))
     (problem,) = load(with_fields(secrets={"A": "env:HOOK"}), notifiers={"hook": "$HOOK"}).problems
-    assert "notifier" in str(problem)
+    assert "a URL that the settings keep secret" in str(problem)
 
 
 def test_a_changed_password_is_a_difference_that_shows_neither(load):
