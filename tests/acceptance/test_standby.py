@@ -6,8 +6,10 @@ import signal
 import socket
 import subprocess
 from contextlib import closing
+from datetime import datetime
 from itertools import pairwise
 
+import psycopg
 import pytest
 
 from easytask_tui.service.presence import probe
@@ -15,7 +17,7 @@ from easytask_tui.service.roles import digest_of
 from tests.support import pair
 from tests.support.cluster import on
 from tests.support.listening import WebServer
-from tests.support.machine import free_port
+from tests.support.machine import free_port, program
 from tests.support.network import cable_to_a_namespace
 from tests.support.pair import copy_of, leads, problems, stands_by, wait_for, wait_to_lead
 from tests.support.postgres import Cluster
@@ -56,6 +58,11 @@ def two(make_workspace, store, monkeypatch):
 def begin(place, through=None):
     (through or place).cli("events", "force-run", "etl")
     wait_for(place, "etl/first", "RUNNING")
+
+
+def seconds_fired(place):
+    runs = place.json("history", "tick", "--limit", "1000")
+    return sorted(datetime.fromisoformat(each["scheduled_at"]).timestamp() for each in runs)
 
 
 def test_the_manuals_way_from_one_machine_to_two(make_workspace, store):
@@ -124,9 +131,7 @@ def test_a_killed_leader_is_replaced_and_its_command_is_never_started_again(two)
     wait_for(other, "etl", "SUCCESS")
     until(lambda: not other.json("problems"))
     assert [len(each.starts(name)) for each in (one, other) for name in ("first", "second")] == [1, 0, 0, 1]
-    fired = sorted(each["scheduled_at"] for each in other.json("history", "tick", "--limit", "1000"))
-    seconds = [int(each[17:19]) for each in fired]
-    assert {(later - earlier) % 60 for earlier, later in pairwise(seconds)} == {2}
+    assert {later - earlier for earlier, later in pairwise(seconds_fired(other))} == {2}
 
 
 def test_a_leader_that_wakes_starts_nothing_and_stands_by(make_workspace, store, ssh_host):  # noqa: F811
@@ -260,7 +265,8 @@ def test_a_leader_that_is_cut_from_the_database_gives_way_and_its_command_goes_o
             CHAIN, settings=f'store = "{cluster.start().url("postgres")}"\nshared_folders = true\n'
         )
         other = copy_of(make_workspace, one)
-        as_alpha = [*cable.inside, "unshare", "--uts", "sh", "-c", 'hostname alpha && exec "$@"', "sh"]
+        namespaces = "unshare", "--uts", "--mount-proc", "--pid", "--kill-child"
+        as_alpha = [*cable.inside, *namespaces, "sh", "-c", 'hostname alpha && exec "$@"', "sh"]
         one._children.append(subprocess.Popen([*as_alpha, *one.command("serve", "--standby")]))
         wait_to_lead(one)
         other.serve("--standby")
@@ -307,3 +313,58 @@ def test_everything_is_held_if_the_leader_and_the_primary_are_lost_together(make
     other.serve("--standby")
     wait_to_lead(other)
     assert "failed over" in other.json("health")["holds"]["everything"]
+
+
+def test_a_leader_that_is_suspended_in_the_middle_of_a_commit_stores_and_starts_nothing(
+    make_workspace, postgres
+):
+    url = postgres.url(postgres.new_database())
+    one = make_workspace({"name": "x", "cmd": counted("x")}, settings=f'store = "{url}"\n')
+    other = copy_of(make_workspace, one)
+    leader, _ = one.serve("--standby"), other.serve("--standby")
+    with psycopg.connect(url) as blocker, psycopg.connect(url, autocommit=True) as watcher:
+        blocker.execute("LOCK TABLE attempt IN SHARE MODE")
+        sent = other.spawn("events", "force-run", "x")
+        waits = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'attempt'::regclass"
+        until(lambda: watcher.execute(waits).fetchone(), "the commit to be under way")
+        leader.send_signal(signal.SIGSTOP)
+        until(
+            lambda: watcher.execute(
+                "SELECT 1 FROM easytask_lease WHERE place LIKE %s", [f"{other.root} %"]
+            ).fetchone()
+        )
+    assert sent.wait() == 0
+    wait_for(other, "x", "SUCCESS")
+    leader.send_signal(signal.SIGCONT)
+    until(lambda: stands_by(one), "it to stand by")
+    assert (len(one.starts("x")), len(other.starts("x")), len(other.json("history", "x"))) == (0, 1, 1)
+
+
+@pytest.mark.parametrize("offset", ["-8s", "+40s"])
+def test_clocks_that_differ_cause_no_takeover_and_neither_lose_nor_repeat_a_trigger(
+    make_workspace, store, offset
+):
+    one = make_workspace({"name": "tick", "cmd": "true", "every": "2s", "catchup": "all"}, settings=store)
+    other = copy_of(make_workspace, one)
+    one.serve("--standby")
+    shifted = [program("faketime"), "--exclude-monotonic", "-f", offset, *other.command("serve", "--standby")]
+    other._children.append(subprocess.Popen(shifted))
+    until(lambda: stands_by(other) and len(seconds_fired(other)) > 1)
+    assert leads(one)
+    one.cli("stop")
+    before = len(seconds_fired(other))
+    until(lambda: len(seconds_fired(other)) > before + 1, "the standby to fire")
+    other.cli("stop")
+    assert {later - earlier for earlier, later in pairwise(seconds_fired(other))} == {2}
+
+
+def test_a_standby_of_an_older_version_is_unwell_and_never_leads(make_workspace, postgres):
+    database = postgres.new_database()
+    one = make_workspace(CHAIN, settings=f'store = "{postgres.url(database)}"\n')
+    other = copy_of(make_workspace, one)
+    _, older = one.serve("--standby"), other.serve("--standby")
+    postgres.sql("UPDATE alembic_version SET version_num = '9999'", database)
+    until(lambda: "newer version" in other.cli("health", exits=None).stderr)
+    other.cli("health", exits=1)
+    one.cli("stop")
+    assert older.wait() == 1
