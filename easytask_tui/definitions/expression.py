@@ -42,6 +42,11 @@ class Compare:
     operator: str
     literal: Decimal | str
 
+    @property
+    def is_of_the_exit_code(self) -> bool:
+        """Then it has an answer after a failure too."""
+        return self.key == "exit_code"
+
 
 @dataclass(frozen=True, slots=True)
 class Rule:

@@ -37,6 +37,8 @@ class Above(NamedTuple):
 
     def truth(self, states, values):
         value = values(self.name).get(self.key)
+        if self.key == "exit_code" and states[self.name] in ("SUCCESS", "FAILED", "SKIPPED"):
+            return None if value is None and states[self.name] != "SUCCESS" else (value or 0) > self.limit
         return float(value) > self.limit if states[self.name] == "SUCCESS" and value else None
 
     def wants_success(self):

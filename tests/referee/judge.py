@@ -285,7 +285,7 @@ class Judge:
                 and (step.has_resumed_a_call or not (old and token is old.token))
             ):
                 token = calls.token_of(step)
-            return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values)
+            return Result(state, token, "ran", ledger.turn, last.inputs, last.exit.values, last.exit.code)
         if step.items and "cmd" in tasks[1].fields:
             items = {name: each.result for name, each in step.items.items() if each.result}
             made = tuple((name, each.token) for name, each in items.items() if each.state != "SKIPPED")

@@ -45,6 +45,7 @@ class Result:
     turn: int
     inputs: list = field(default_factory=list)
     values: dict = field(default_factory=dict)
+    code: int | None = None
     is_owed: bool = False  # it was skipped, though it was due
     was_left_out: bool = False  # it was skipped with its whole run, or with all that it needs there
     is_accepted: bool = False  # it was marked SUCCESS afterwards

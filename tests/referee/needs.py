@@ -42,7 +42,9 @@ class Need(NamedTuple):
 
         def values(name):
             result = found[name][0].run.steps[name].result if name in found[name][0].run.steps else None
-            return result.values if result else {}
+            if as_if_repaired and result and result.state == "FAILED":
+                return result.values
+            return {"exit_code": result.code, **result.values} if result else {}
 
         return {
             self.condition.truth(dict(zip(names, each, strict=True)), values) for each in product(*states)

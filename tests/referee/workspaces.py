@@ -240,7 +240,7 @@ class Author:
         if needed and self.has("rules", 0.7):
             document |= {"depends_on": needed, "run_if": rng.choice(RULES)}
         elif plain and self.has("values", 0.3):
-            document["dependency"] = f"V:{plain[0]}.rows > 1"
+            document["dependency"] = f"V:{plain[0]}.{rng.choice(['rows > 1', 'rows > 1', 'exit_code > 0'])}"
         elif needed and (self.has("handlers", 0.8) or rng.random() < 0.3):
             document["dependency"] = self._expression(needed)
         elif needed:

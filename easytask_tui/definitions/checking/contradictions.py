@@ -82,6 +82,8 @@ def _goal(expression: Expression, literals: _Literals, truth: bool = True) -> _G
     match expression:
         case InState(letter, name):
             return _Among(name, _STATES_WHERE[letter, truth])
+        case Compare() if expression.is_of_the_exit_code:
+            return _places(expression, literals, truth)
         case Compare(name):
             # True or false, it needs a task that succeeded.
             return _All([_Among(name, _STATES_WHERE["S", True]), _places(expression, literals, truth)])

@@ -29,6 +29,12 @@ class Seen(NamedTuple):
     ignored: bool = False  # it failed, and counts as a success
     has_run: bool = True
     masked: Collection[str] = ()  # the keys of the values that hold a secret
+    exit_code: int | None = None
+
+    def value_for(self, question: Compare) -> str | None:
+        if question.is_of_the_exit_code and self.exit_code is not None:
+            return self.values.get(question.key, str(self.exit_code))
+        return self.values.get(question.key) if self.state is State.SUCCESS else None
 
     @property
     def needs_repair(self) -> bool:
@@ -56,20 +62,18 @@ def answer(question: Question, seen: Seen) -> Truth:
                 return False
             return seen.state in states if seen.state in FINISHED else None
         case Compare():
-            if seen.state is not State.SUCCESS or fault(question, seen):
+            if (text := seen.value_for(question)) is None or fault(question, seen):
                 return None
-            text = seen.values[question.key]
             value = text if isinstance(question.literal, str) else Decimal(text)
             return bool(OPERATORS[question.operator](value, question.literal))
 
 
 def fault(question: Question, seen: Seen) -> NoValue | MaskedValue | NotANumber | None:
-    """Why a comparison has no answer although its task succeeded."""
-    if not isinstance(question, Compare) or seen.state is not State.SUCCESS:
+    """Why a comparison has no answer although its task has a result."""
+    if not isinstance(question, Compare):
         return None
-    text = seen.values.get(question.key)
-    if text is None:
-        return NoValue(question.name, question.key)
+    if (text := seen.value_for(question)) is None:
+        return NoValue(question.name, question.key) if seen.state is State.SUCCESS else None
     if question.key in seen.masked:
         return MaskedValue(question.name, question.key)
     if not isinstance(question.literal, str) and not _NUMBER.fullmatch(text.strip()):
@@ -78,6 +82,9 @@ def fault(question: Question, seen: Seen) -> NoValue | MaskedValue | NotANumber 
 
 
 def finding(question: Question, seen: Seen) -> Finding:
-    if isinstance(question, Compare) and question.key in seen.values:
-        return Finding(question.name, seen.state, key=question.key, value=seen.values[question.key])
+    if (
+        isinstance(question, Compare)
+        and (value := seen.value_for(question) or seen.values.get(question.key)) is not None
+    ):
+        return Finding(question.name, seen.state, key=question.key, value=value)
     return Finding(question.name, seen.state, seen.undone, seen.ignored, seen.has_run)

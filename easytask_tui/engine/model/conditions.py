@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
 
 
 GO = Verdict(State.TRIGGER)
-_REPAIRED = Seen(State.SUCCESS)
+_REPAIRED = Seen(State.SUCCESS, exit_code=0)
 
 
 @dataclass(slots=True, eq=False)
@@ -64,6 +64,11 @@ class Leaf:
     def read(self, seen: Seen) -> Truth:
         truth = answer(self.atom, seen)
         return truth if truth is None else truth != self.negated
+
+    @property
+    def may_hold_after_a_success(self) -> bool:
+        is_any_value = isinstance(self.atom, Compare) and not self.atom.is_of_the_exit_code
+        return is_any_value or bool(self.read(_REPAIRED))
 
 
 class Condition:
@@ -161,7 +166,11 @@ class Condition:
     def would_use(self, name: str) -> bool:
         """Whether its success would count towards the expression. A failure handler's does not."""
         leaves = self._leaves.get(name, ())
-        return any(isinstance(leaf.atom, Compare) or leaf.read(_REPAIRED) for leaf in leaves)
+        has_succeeded = name in self.seen and self.seen[name].state is State.SUCCESS
+        return any(
+            leaf.may_hold_after_a_success or (has_succeeded and isinstance(leaf.atom, Compare))
+            for leaf in leaves
+        )
 
     def lacking(self) -> list[str]:
         """The names that keep its verdict from being GO."""
@@ -204,7 +213,7 @@ class Condition:
         if isinstance(node, Leaf):
             seen = self.seen[node.atom.name]
             if seen.state in BAD or (seen.undone and not node.truth):
-                return isinstance(node.atom, Compare) or bool(node.read(_REPAIRED))
+                return node.may_hold_after_a_success
             return bool(node.truth or self._fault(node))
         if not node.decisive:
             return all(map(self._holds_once_repaired, node.operands))

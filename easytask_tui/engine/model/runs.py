@@ -18,9 +18,11 @@ from easytask_tui.engine.model.calls import Call, Caller, Outcome
 from easytask_tui.engine.model.causes import (
     Approved,
     Cause,
+    Exited,
     Postponed,
     RanBeforeRerun,
     Simple,
+    SkipExit,
     Stale,
     Undone,
     undone_by,
@@ -213,7 +215,16 @@ class TaskRun:
 
     @property
     def seen(self) -> Seen:
-        return Seen(self.counts_as, self.values, self.undone, self.ignored, masked=self.unmasked or ())
+        return Seen(
+            self.counts_as, self.values, self.undone, self.ignored, True, self.unmasked or (), self._exit_code
+        )
+
+    @property
+    def _exit_code(self) -> int | None:
+        """A success that no command gave, as by a mark, has 0."""
+        if self.state in FINISHED and isinstance(self.cause, Exited | SkipExit):
+            return self.cause.code
+        return 0 if self.state is State.SUCCESS else None
 
     @property
     def may_resume(self) -> bool:
