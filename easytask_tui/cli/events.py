@@ -315,6 +315,9 @@ def hold(
     targets: SomeTargets = None,
     host: Host = None,
     everything: Everything = False,
+    since: Annotated[
+        str | None, typer.Option("--from", metavar="TIME", help="Set it ahead, as a maintenance window.")
+    ] = None,
     until: Annotated[
         str | None, typer.Option(metavar="TIME", help="Such as 06:00, 2h or 2027-01-04T06:00.")
     ] = None,
@@ -324,7 +327,8 @@ def hold(
 ) -> None:
     """Let nothing start until a release. Held work is kept, not skipped."""
     _need_one_scope(targets, host, everything)
-    send(context, output, dry_run, Verb.HOLD, targets, host=host, all=everything, until=until, note=note)
+    times: dict[str, Any] = {"from": since, "until": until}
+    send(context, output, dry_run, Verb.HOLD, targets, host=host, all=everything, note=note, **times)
 
 
 @app.command()

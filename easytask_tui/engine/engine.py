@@ -63,6 +63,7 @@ from easytask_tui.engine.rules import (
     clock,
     deadlines,
     durations,
+    in_force,
     incidents,
     launching,
     loading,
@@ -135,7 +136,13 @@ class Engine:
 
     @property
     def holds(self) -> Mapping[str, Hold]:
+        """Those in force, by scope."""
         return self.board.holds
+
+    @property
+    def holds_set(self) -> list[Hold]:
+        """With the windows that are still to come."""
+        return list(self.board.holds_set.values())
 
     @property
     def live(self) -> Mapping[str, TaskRun]:
@@ -376,8 +383,8 @@ class Engine:
                 freeze.end_day(board, job)
             case Due.WAKE, TaskRun() as task if task.is_busy and wakes_at(task.wait) == timer.at:
                 attempts.wake(board, task)
-            case Due.RELEASE, Hold(scope) if board.holds.get(scope) is timer.subject:
-                hold.lift(board, scope)
+            case Due.HOLD, Hold(scope, since=since) if board.holds_set.get((scope, since)) is timer.subject:
+                in_force.review(board, scope)
             case Due.REMINDER, Problem() as problem if problem.next_message_at == timer.at:
                 incidents.of_problem(board, problem)
             case Due.DEADLINE, int(run_id) if run := board.history.get(run_id):

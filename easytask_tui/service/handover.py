@@ -63,7 +63,7 @@ def gather(reader: Reader, since: Instant, now: Instant) -> Handover:
             for task in tasks
             if isinstance(task.wait, ForApproval)
         ],
-        holds=[Item(target_of(hold.scope) or hold.scope, hold.reason) for hold in engine.holds.values()],
+        holds=[Item(target_of(hold.scope) or hold.scope, hold.reason) for hold in engine.holds_set],
         freezes=[
             *(
                 Item(name, f"on {day}: {describe(cause)}")

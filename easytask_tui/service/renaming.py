@@ -118,7 +118,7 @@ def _what_would_be_lost(engine: Engine, old: Job | Task) -> str | None:
     flags, today = [job.flags_of(name) for name in names], job.definition.days.date_of(engine.now)
     states = {
         "running": _is_under_way(job, old),
-        "held": any(holds.on_target(name) in engine.holds for name in names),
+        "held": any(holds.target_of(each.scope) in names for each in engine.holds_set),
         "disabled": any(each.disabled for each in flags),
         "frozen": any(day >= today for each in flags for day in each.frozen),
         "bypassed": any(each.bypasses for each in flags),

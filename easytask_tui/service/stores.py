@@ -172,7 +172,7 @@ def _hold_everything(connection: Connection, last_place: str) -> None:
     reason = (
         f"held, as the database has failed over and may lack what the scheduler in {last_place} last started"
     )
-    connection.execute(delete(HOLD).where(HOLD.c.scope == ALL))
+    connection.execute(delete(HOLD).where(HOLD.c.scope == ALL, HOLD.c.since == 0))
     connection.execute(insert(HOLD), Hold(ALL, reason)._asdict())
 
 

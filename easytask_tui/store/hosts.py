@@ -59,6 +59,6 @@ def hosts_named(reader: Reader) -> set[str]:
     return {host for (host,) in reader.fetch(select(ROW.c.host).distinct()) if host}
 
 
-def holds(reader: Reader) -> dict[str, str]:
+def holds(reader: Reader, now: Instant) -> dict[str, str]:
     """The reason for each scope."""
-    return dict(reader.fetch(select(*HOLD.c["scope", "reason"])))
+    return dict(reader.fetch(select(*HOLD.c["scope", "reason"]).where(HOLD.c.since <= now)))

@@ -310,6 +310,7 @@ class StoredHold(Stored, table=True):
     scope: str = Field(primary_key=True)
     reason: str
     until: float | None = _time()
+    since: float = Field(primary_key=True, sa_type=Double)
 
 
 class StoredRow(Stored, table=True):

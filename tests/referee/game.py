@@ -183,8 +183,8 @@ class Game:
             if len(runs) < run:
                 return
             body["run_id"] = runs[-run].id
-        if "until" in body:
-            body["until"] = datetime.fromtimestamp(self.now + seconds(body["until"]), UTC).isoformat()
+        for key in body.keys() & {"from", "until"} if "until" in body else ():
+            body[key] = datetime.fromtimestamp(self.now + seconds(body[key]), UTC).isoformat()
         if "file" in body:
             body["file"] = self.driver.path_of(body["file"])
         self.driver.send(body, **{"person": person} if person else {"team": team} if team else {})

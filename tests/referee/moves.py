@@ -256,6 +256,8 @@ class Player:
     def _hold(self):
         scope = self.rng.choice([{"target": self._target()}] * 4 + [{"all": True}, {"host": "far"}])
         self.later.append(move("send", "RELEASE", **scope))
+        if self._chance(0.2):
+            yield move("send", "HOLD", **scope, from_=self.rng.choice(["1h", "3h"]), until="5h")
         yield move("send", "HOLD", **scope, until=self._chance(0.2) and "2h")
 
     def _disable(self):

@@ -21,6 +21,7 @@ class Order:
     run: Run | None = None
     is_certain: bool = True  # False once an event has come that may or may not have lifted it
     always: bool = False
+    opens: float = 0  # of a hold that is a window
 
     def covers(self, job, member):
         return self.job in (None, job) and self.member in (None, member)
@@ -33,7 +34,9 @@ class Orders:
         self._active = {}  # what each definition said when it was last loaded
 
     def in_force(self, kind):
-        return [each for each in self.all if each.kind == kind and each.until > self._ledger.now]
+        return [
+            each for each in self.all if each.kind == kind and each.opens <= self._ledger.now < each.until
+        ]
 
     def between(self, kind, job, start, end):
         return [
@@ -76,18 +79,18 @@ class Orders:
         body, job, member = sent.body, sent.job, sent.member
         match sent.name:
             case "HOLD":
-                self._lift("hold", job, member, body.get("host"), doubt_others=False)
-                self._add("hold", job, member, host=body.get("host"), until=_moment(body.get("until")))
-            case "RELEASE" if body.get("all"):
-                holds = self.in_force("hold")
-                for each in [each for each in holds if not (each.job or each.host)] or holds:
-                    each.until = sent.at
+                opens = _moment(body["from"]) if "from" in body else 0
+                for each in self._holds_on((job, member, body.get("host"))):
+                    each.until = sent.at if each.opens == opens else each.until
+                self._add(
+                    "hold", job, member, host=body.get("host"), until=_moment(body.get("until")), opens=opens
+                )
             case "RELEASE":
-                self._lift("hold", job, member, body.get("host"))
+                self._release((job, member, body.get("host")))
             case "DISABLE_TASK":
                 self._add("disable", job, member)
             case "ENABLE_TASK":
-                self._lift("disable", job, member, doubt_others=False)
+                self._lift("disable", job, member)
             case "FREEZE_TASK":
                 self._freeze(sent)
             case "UNFREEZE_TASK":
@@ -104,6 +107,21 @@ class Orders:
                     each.is_certain &= each.job != job
             case "BYPASS_TASK":
                 self._add("bypass", job, member, always=bool(body.get("always")))
+
+    def _holds_on(self, scope):
+        holds = (each for each in self.all if each.kind == "hold" and each.until > self._ledger.now)
+        return sorted(
+            (each for each in holds if (each.job, each.member, each.host) == scope),
+            key=lambda each: each.opens,
+        )
+
+    def _release(self, scope):
+        held = {(each.job, each.member, each.host) for each in self.in_force("hold")}
+        for each in held if not any(scope) and held and scope not in held else [scope]:
+            for first in self._holds_on(each)[:1]:
+                first.until = self._ledger.now
+        for each in self.in_force("hold"):
+            each.is_certain &= not (scope[0] and scope[1] is None and each.job == scope[0] and each.member)
 
     def _freeze(self, sent):
         ledger, body = self._ledger, sent.body
@@ -128,12 +146,10 @@ class Orders:
     def _add(self, kind, job, member, **details):
         self.all.append(Order(kind, job, member, self._ledger.now, self._ledger.turn, **details))
 
-    def _lift(self, kind, job, member, host=None, doubt_others=True):
+    def _lift(self, kind, job, member):
         for each in self.in_force(kind):
-            if (each.job, each.member, each.host) == (job, member, host):
+            if (each.job, each.member) == (job, member):
                 each.until = self._ledger.now
-            elif doubt_others and job and each.job == job and member is None and kind == "hold":
-                each.is_certain = False
 
 
 def _moment(text):

@@ -34,7 +34,9 @@ def _lift_orders(game):
     orders, present = game.judge.orders, game.judge.ledger.names.present
     for order in [each for each in orders.all if each.until > game.now]:
         name = present.get(f"{order.job}/{order.member}" if order.member else order.job)
-        if order.kind == "hold":
+        if order.kind == "hold" and order.opens > game.now:
+            game.send("RELEASE", name, host=order.host, all=not (order.job or order.host))
+        elif order.kind == "hold":
             game.send("RELEASE", all=True)
         elif order.kind == "disable":
             game.send("ENABLE_TASK", name)

@@ -8,44 +8,42 @@ from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.events import Answer, PutOnHold, Refused, Release
 from easytask_tui.engine.model.holds import Hold
-from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.model.waits import Resource
+from easytask_tui.engine.rules import in_force
 
 
 def hold(board: Board, event: PutOnHold) -> Answer:
-    scope = _scope(board, event)
+    scope, zone = _scope(board, event), board.policy.zone
     if event.until is not None and event.until <= board.now:
-        raise Refused(f"{clock(event.until, board.policy.zone)} has already passed")
-    until = "" if event.until is None else f" until {clock(event.until, board.policy.zone)}"
-    new = Hold(
-        scope,
-        signed(f"held{'' if event.target else f' ({scope})'}{until}", event.actor, event.note),
-        event.until,
+        raise Refused(f"{clock(event.until, zone)} has already passed")
+    if event.until is not None and event.since and event.until <= event.since:
+        raise Refused(f"it would end at {clock(event.until, zone)}, before it begins")
+    times = "".join(
+        f" {word} {clock(at, zone)}" for word, at in (("from", event.since), ("until", event.until)) if at
     )
-    board.holds[scope] = new
-    if new.until is not None:
-        board.timers.add(new.until, Due.RELEASE, new)
-    _changed(board, scope)
-    told = f"{event.target or scope} is held{until}; what is running goes on"
+    reason = signed(f"held{'' if event.target else f' ({scope})'}{times}", event.actor, event.note)
+    in_force.put(board, Hold(scope, reason, event.until, event.since or 0))
+    told = f"{event.target or scope} is held{times}; what is running goes on"
     return Answer(accepted=True, reason=told, target=event.target)
 
 
 def release(board: Board, event: Release) -> Answer:
+    """One hold of each scope, so that lifting one's own does not end a maintenance window too."""
     scope = _scope(board, event)
     # Lifting a hold on everything leaves those that were set for reasons of their own.
-    lifted = list(board.holds) if scope == holds.ALL and scope not in board.holds else [scope]
-    if not lifted or lifted[0] not in board.holds:
+    scopes = list(board.holds) if scope == holds.ALL and board.holds and scope not in board.holds else [scope]
+    if not (lifted := [each for scope in scopes for each in in_force.of_scope(board, scope)[:1]]):
         others = f"; there are holds on {some(board.holds)}" if board.holds else ""
         raise Refused(f"there is no hold on {event.target or scope}{others}")
     for each in lifted:
-        lift(board, each)
-    left = f"; still held: {some(board.holds)}" if board.holds else ""
-    return Answer(accepted=True, reason=f"released {some(lifted)}{left}", target=event.target)
-
-
-def lift(board: Board, scope: str) -> None:
-    del board.holds[scope]
-    _changed(board, scope)
+        in_force.lift(board, each)
+    told = f"released {some(scopes)}" if lifted[0].since <= board.now else f"cancelled: {lifted[0].reason}"
+    told += f"; still held: {some(board.holds)}" if board.holds else ""
+    ahead = [
+        each.reason for scope in scopes for each in in_force.of_scope(board, scope) if each.since > board.now
+    ]
+    return Answer(
+        accepted=True, reason=told + f"; still to be {some(ahead)}" * bool(ahead), target=event.target
+    )
 
 
 def _scope(board: Board, event: PutOnHold | Release) -> str:
@@ -60,14 +58,3 @@ def _scope(board: Board, event: PutOnHold | Release) -> str:
     if event.host:
         return holds.on_host(holds.HERE if event.host.casefold() in board.policy.own_names else event.host)
     return holds.ALL
-
-
-def _changed(board: Board, scope: str) -> None:
-    board.changes.holds = list(board.holds.values())
-    job_name, _, member = (holds.target_of(scope) or "").partition("/")
-    board.slots.look_again((Resource.HOLD, scope) if member else None)
-    board.slots.look_again_at_pools()  # what is held has no claim on one
-    if job := board.jobs.get(job_name):
-        board.touch_flags(job, member or None)
-    for each in () if job_name else board.jobs.values():  # for the next run that their rows show
-        board.rows_to_draw.setdefault(each, set())

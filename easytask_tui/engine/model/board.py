@@ -72,7 +72,8 @@ class Board:
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     item_rows: dict[str, ItemRows] = field(default_factory=dict)  # by member
     records: dict[str, TrackRecord] = field(default_factory=dict)
-    holds: dict[str, Hold] = field(default_factory=dict)  # by scope
+    holds_set: dict[tuple[str, Instant], Hold] = field(default_factory=dict)  # by scope and start
+    holds: dict[str, Hold] = field(default_factory=dict)  # by scope: the one in force that lasts longest
     problems: Problems = field(default_factory=Problems)
     reminders: dict[int, Instant] = field(default_factory=dict)  # the timer that is set, by problem
     dealt_with_until: Instant = 0  # the latest cursor of any schedule

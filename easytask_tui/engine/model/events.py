@@ -142,6 +142,7 @@ class Backfill(Event, verb=Verb.BACKFILL, aimed_at=_A_TARGET):
 class PutOnHold(Event, verb=Verb.HOLD, aimed_at=_A_TARGET):
     host: str | None = None
     all: bool = False
+    since: float | None = field(default=None, metadata={"option": "from"})
     until: float | None = None
 
 

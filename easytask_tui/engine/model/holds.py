@@ -12,6 +12,7 @@ class Hold(NamedTuple):
     scope: str  # ALL, "host NAME" or "target NAME"
     reason: str
     until: Instant | None = None
+    since: Instant = 0  # with one, it is a window, and stands beside the other holds of its scope
 
 
 def on_host(host: str) -> str:

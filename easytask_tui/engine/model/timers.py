@@ -19,7 +19,7 @@ class Due(Enum):
     TRIGGER = auto()
     DAY_END = auto()
     WAKE = auto()
-    RELEASE = auto()
+    HOLD = auto()  # begins or ends
     DEADLINE = auto()
     LOOK = auto()  # at a trigger's files, or at what keeps the run of one from starting
     REMINDER = auto()

@@ -20,6 +20,7 @@ from easytask_tui.engine.rules import (
     dropping,
     durations,
     holding,
+    in_force,
     incidents,
     launching,
     limits,
@@ -37,9 +38,7 @@ def restore(board: Board, snapshot: Snapshot) -> None:
     board.last_id, board.place = snapshot.last_id, snapshot.place
     board.jobs = {job.name: job for job in snapshot.jobs}
     for hold in snapshot.holds:
-        board.holds[hold.scope] = hold
-        if hold.until is not None:
-            board.timers.add(hold.until, Due.RELEASE, hold)
+        in_force.restore(board, hold)
     for name, run_id in snapshot.awaited:
         board.without.setdefault(name, {})[run_id] = None
     board.problems.last_id = snapshot.last_problem_id

@@ -70,6 +70,7 @@ _CHECKED: dict[Any, tuple[Any, Any]] = {
     datetime.date | None: (RunDate | None, None),
     State | None: (StateWord | None, None),
 }
+_A_MOMENT = "from, as a time"  # for other events, `from` is a run date
 _NOT_OPTIONS = {"event", "target", "targets", "key", "note", "dry_run"}
 
 
@@ -91,12 +92,20 @@ class _Request(BaseModel):
     file: Annotated[LongText, StringConstraints(min_length=1)] | None = None
     line: Annotated[LongText, StringConstraints(pattern=r"^[^\r\n]+$")] | None = None
     params: dict[Name, ParameterValue] = Field(default={}, max_length=1000)
+    since: Name | None = Field(default=None, validation_alias=_A_MOMENT, serialization_alias="from")
     until: Name | None = None
     fingerprint: Name | None = None
     accept_files: bool = False
     name: Name | None = None
     cmd: Annotated[str, AfterValidator(_storable)] | None = None
     queues: list[Name] = Field(default=[], max_length=1000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_from_as_a_moment(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("event") == Verb.HOLD:
+            return {_A_MOMENT if key == "from" else key: value for key, value in given.items()}
+        return given
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
@@ -125,15 +134,13 @@ class _Request(BaseModel):
         ).hexdigest()
 
     def events(self, actor: str, settings: Settings) -> list[Event]:
-        try:
-            until = parse_moment(self.until, time.time(), settings.zone) if self.until else None
-        except ValueError as error:
-            raise BadRequest(f"until: {error}") from None
+        since = _moment("from", self.since, time.time(), settings)
+        moments = {"since": since, "until": _moment("until", self.until, since or time.time(), settings)}
         targets: list[str | None] = [*self.all_targets] or [None]
         kind = Event.kinds[self.event]
         which = Which(run_id=self.run_id, run_date=self.run_date, at=self.at, all_runs=self.all_runs)
         own: dict[str, Any] = {
-            name: until if name == "until" else getattr(self, name) for name in kind.own_options()
+            name: moments[name] if name in moments else getattr(self, name) for name in kind.own_options()
         }
         return [kind(actor=actor, target=target, which=which, note=self.note, **own) for target in targets]
 
@@ -152,6 +159,13 @@ class _Request(BaseModel):
             return job_of(Source("(ad hoc)", 1), document, settings)
         except InvalidDefinitions as invalid:
             raise Refused(invalid.problems[0].message) from None
+
+
+def _moment(option: str, text: str | None, after: float, settings: Settings) -> float | None:
+    try:
+        return parse_moment(text, after, settings.zone) if text else None
+    except ValueError as error:
+        raise BadRequest(f"{option}: {error}") from None
 
 
 def _other_options() -> dict[str, Any]:

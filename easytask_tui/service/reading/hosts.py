@@ -49,7 +49,7 @@ def identity_of(entry: HostOrAttempt) -> str | int:
 
 def read_hosts(reader: Reader, now: Instant) -> list[Host]:
     policy = Policy.of(settings_from_store(reader.scheduler().settings), machine=socket.gethostname())
-    workers, holds = hosts.recent_workers(reader, now), hosts.holds(reader)
+    workers, holds = hosts.recent_workers(reader, now), hosts.holds(reader, now)
     taken: dict[str | None, list[LiveAttempt]] = defaultdict(list)  # by worker; None is this machine
     waiting: dict[str, list[LiveAttempt]] = defaultdict(list)  # by name
     for attempt in hosts.live_attempts(reader):
