@@ -206,6 +206,19 @@ def _on_definitions(name: str, verb: Verb, help_text: str) -> None:
         send(context, output, dry_run, verb, targets, note=note)
 
 
+def _switching(name: str, verb: Verb, help_text: str) -> None:
+    @app.command(name, help=help_text)
+    def command(
+        context: typer.Context,
+        targets: Targets,
+        save: Annotated[bool, typer.Option("--save", help="Also write `active` to the files.")] = False,
+        note: Note = None,
+        dry_run: DryRun = False,
+        output: Output = Format.TABLE,
+    ) -> None:
+        send(context, output, dry_run, verb, targets, save=save, note=note)
+
+
 def _on_the_scheduler(name: str, verb: Verb, help_text: str) -> None:
     @app.command(name, help=help_text)
     def command(
@@ -221,8 +234,8 @@ _on_a_run(
 _on_a_run("approve", Verb.APPROVE_TASK, "Let a task that waits for approval go on.")
 _on_a_run("reject", Verb.REJECT_TASK, "Refuse a task that waits for approval. It is TERMINATED.")
 _on_a_run("unfreeze", Verb.UNFREEZE_TASK, "Lift a freeze.")
-_on_definitions("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled.")
-_on_definitions("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
+_switching("disable", Verb.DISABLE_TASK, "Turn it off until it is enabled.")
+_switching("enable", Verb.ENABLE_TASK, "Reload its definition, and turn it on.")
 _on_definitions("refresh-task", Verb.REFRESH_TASK_DEFINITION, "Reload one task from the files.")
 _on_definitions("refresh-group", Verb.REFRESH_TASK_GROUP_DEFINITION, "Reload one group, with its members.")
 

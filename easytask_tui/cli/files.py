@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from easytask_tui.cli import switching
 from easytask_tui.cli.arguments import folder_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, tell
 from easytask_tui.config.workspace import Workspace
@@ -61,7 +62,10 @@ def check(
     """Validate the files. It needs no scheduler, and writes nothing."""
     from easytask_tui.service.loading import read_files
 
-    loaded, _ = read_files(workspace_of(context))
+    loaded, _ = read_files(workspace := workspace_of(context))
+    jobs = loaded.catalogue.jobs.values() if loaded.catalogue and workspace.has_a_store else ()
+    switched = switching.overriding(workspace, [job.document for job in jobs])
+    switching.tell_of(switched)
     ok = loaded.catalogue is not None and not (strict and loaded.problems)
     if output is Format.TABLE:
         for problem in loaded.problems:
@@ -76,6 +80,7 @@ def check(
         print(", ".join(counted(count, noun) for noun, count in found.items()))
     else:
         problems = [asdict(problem) for problem in loaded.problems]
-        print_data({"ok": ok, "groups": loaded.groups, "tasks": loaded.tasks, "problems": problems}, output)
+        counts = {"groups": loaded.groups, "tasks": loaded.tasks}
+        print_data({"ok": ok, **counts, "problems": problems, "active_in_the_scheduler": switched}, output)
     if not ok:
         raise typer.Exit(Exit.FAILED)

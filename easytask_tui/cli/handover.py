@@ -28,6 +28,7 @@ _TITLES = {
     "freezes": "Freezes",
     "bypasses": "Bypasses",
     "disabled": "Disabled",
+    "not_saved": "On or off, unlike in the files",
     "repairs": "Repairs and notes",
     "closed_problems": "Problems fixed or acknowledged",
 }

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from easytask_tui.cli.arguments import Target, naming, reads_of
+from easytask_tui.cli import switching
+from easytask_tui.cli.arguments import Target, naming, place_of, reads_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
 
 if TYPE_CHECKING:
@@ -109,6 +110,7 @@ def export(
         raise typer.BadParameter("definitions do not load from CSV; give json, yaml or a file")
     file = file or (None if output else Path(to))
     documents = _records(_reads(context).documents(from_files, targets or []))
+    switching.tell_of(switching.overriding(place_of(context), documents))
     if file:
         with file.open("x", encoding="utf-8") as written:
             print(json.dumps(documents, indent=2, ensure_ascii=False), file=written)

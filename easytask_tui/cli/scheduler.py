@@ -19,9 +19,10 @@ from easytask_tui.cli.arguments import (
 )
 from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
+from easytask_tui.cli.selecting import rows_of_section
 from easytask_tui.cli.zones import zones_of
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.names import UnknownName, section_in
 from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.runners.files import Stream
@@ -83,6 +84,8 @@ def task_statuses(
         engine = first_engine_of(context)
         names, rows = engine.names, list(filter(None, engine.changes.rows.values()))
         caveat = "No scheduler has run here yet: these are the definitions in the files."
+    if target and section_in(target):
+        rows, target = rows_of_section(rows, names, target), None
     name = target and names.resolve_with_item(target)
     records = [
         status_of(row)

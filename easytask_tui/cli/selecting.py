@@ -13,8 +13,9 @@ from easytask_tui.cli.arguments import reads_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.definitions.names import split_item
+from easytask_tui.definitions.names import Names, is_within, section_in, split_item
 from easytask_tui.definitions.states import State
+from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.events import Verb
 
 if TYPE_CHECKING:
@@ -53,17 +54,23 @@ class WithFilter(TyperGroup):
 
 
 def selected(
-    context: typer.Context, verb: Verb, targets: Sequence[str], *, names_a_run: bool
+    context: typer.Context, verb: Verb, targets: Sequence[str], *, names_a_run: bool, by_name: bool = False
 ) -> Sequence[str]:
     """The targets, with patterns and the filter worked out against the grid."""
     # An item's name may hold any character, so none in it is a wildcard.
     patterns = [target for target in targets if _WILDCARD.search(split_item(target)[0])]
-    if not patterns and _FILTER not in context.meta:
+    sections = [target for target in targets if section_in(target) and target not in patterns]
+    # The scheduler spells a section out, unless only some of its members are meant.
+    if not (
+        patterns
+        or _FILTER in context.meta
+        or (sections and (by_name or verb in (Verb.ENABLE_TASK, Verb.RELEASE)))
+    ):
         return targets
     reads = reads_of(context)
     rows, names = [row for row in reads.rows() if not row.is_item], reads.names()
-    named = {names.resolve_with_item(target): None for target in targets if target not in patterns}
-    matched = set[str]()
+    named = {names.resolve_with_item(target): None for target in targets if target not in patterns + sections}
+    matched = {row.name for target in sections for row in rows_of_section(rows, names, target)}
     for pattern in patterns:
         literal = pattern.replace("[", "[[]")
         if not (found := [row.name for row in rows if fnmatchcase(row.name, literal)]):
@@ -92,6 +99,15 @@ def selected(
     if not (chosen or named):
         raise WorkspaceError("Nothing that this event could act on matches, so nothing was sent.")
     return list(dict.fromkeys([*named, *chosen]))
+
+
+def rows_of_section(rows: Sequence["Row"], names: Names, target: str) -> list["Row"]:
+    group, section = section_in(target) or ("", "")
+    job = names.resolve(group)
+    if not (found := [row for row in rows if row.job == job and is_within(row.section, section)]):
+        known = some(dict.fromkeys(row.section for row in rows if row.job == job and row.section))
+        raise WorkspaceError(f"{job} has no section {quoted(section)}" + f"; it has {known}" * bool(known))
+    return found
 
 
 def option_from_filter(context: typer.Context) -> str | None:

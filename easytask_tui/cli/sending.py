@@ -1,6 +1,7 @@
 """Sending one event, or its dry run, and printing the answers."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from datetime import date
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 from easytask_tui.cli.arguments import place_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.cli.selecting import option_from_filter, selected
+from easytask_tui.cli.switching import saving
 from easytask_tui.cli.unloaded import reload_hint, tell_if_not_loaded
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.engine.model.events import Verb
@@ -29,6 +31,7 @@ def send(
     verb: Verb,
     targets: Sequence[str] | None = None,
     wait: bool = False,
+    save: bool = False,
     **options: Any,
 ) -> None:
     options = {
@@ -37,7 +40,7 @@ def send(
         if value is not None
     }
     names_a_run = not options.keys().isdisjoint(_RUN_OPTIONS)
-    targets = selected(context, verb, targets or (), names_a_run=names_a_run)
+    targets = selected(context, verb, targets or (), names_a_run=names_a_run, by_name=save)
     if option := option_from_filter(context):
         options[option] = True
     if dry_run:
@@ -46,7 +49,12 @@ def send(
         show_dry_run(context, output, {"event": verb, "targets": targets, **options})
         return
     place = place_of(context)
-    answers = Sender(place, "cli").send(verb, targets, **options)
+    with ExitStack() as files:
+        accepted = (
+            files.enter_context(saving(context, targets, is_on=verb is Verb.ENABLE_TASK)) if save else set()
+        )
+        answers = Sender(place, "cli").send(verb, targets, **options)
+        accepted.update(each.target for each in answers if each.accepted and each.target)
     if output is Format.TABLE:
         for answer in answers:
             told = answer.reason if answer.accepted else f"refused: {answer.reason}"

@@ -90,3 +90,13 @@ def _listed(full_names: list[str]) -> str:
     if others := len(full_names) - len(shown):
         shown.append(f"{others:,} more")
     return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} or {shown[-1]}"
+
+
+def section_in(target: str) -> tuple[str, str] | None:
+    """The group and the section of a target such as `EOD/FEES/`."""
+    group, _, section = target.partition("/")
+    return (group, section[:-1]) if section.endswith("/") and section[:-1] else None
+
+
+def is_within(section: str | None, outer: str) -> bool:
+    return f"{section or ''}/".startswith(f"{outer}/")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from easytask_tui.definitions.names import bare
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.marks import covered_by
@@ -12,7 +13,7 @@ from easytask_tui.engine.explain.wording import describe, reason_of
 from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.model.holds import target_of
-from easytask_tui.engine.model.jobs import JobState
+from easytask_tui.engine.model.jobs import Flags, JobState
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
@@ -42,6 +43,7 @@ class Handover(NamedTuple):
     freezes: list[Item]
     bypasses: list[Item]
     disabled: list[Item]
+    not_saved: list[Item]
     repairs: list[Item]
     closed_problems: list[Item]
 
@@ -92,6 +94,9 @@ def gather(reader: Reader, since: Instant, now: Instant) -> Handover:
             ),
         ],
         disabled=[Item(name, describe(each.disabled)) for _, name, each in flags if each.disabled],
+        not_saved=[
+            Item(name, words) for job, name, each in flags if (words := _unlike_its_file(job, name, each))
+        ],
         repairs=list(_repairs(reader, since)),
         closed_problems=[
             Item(each.name, f"{each.kind.value}, {each.outcome}: {each.summary}", each.ended_at)
@@ -99,6 +104,13 @@ def gather(reader: Reader, since: Instant, now: Instant) -> Handover:
         ],
         at_risk=list(_at_risk(reader, engine, now)),  # last, since the forecast changes the copy
     )
+
+
+def _unlike_its_file(job: JobState, name: str, flags: Flags) -> str | None:
+    definition = job.definition.tasks.get(bare(name)) if "/" in name else job.definition
+    if definition and flags.enabled and not definition.active:
+        return "enabled, but `active` is false"
+    return "disabled, but `active` is true" if definition and flags.disabled and definition.active else None
 
 
 def _task_runs(job: JobState) -> Iterator[TaskRun]:

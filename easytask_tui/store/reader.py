@@ -166,6 +166,15 @@ class Reader:
     def scheduler(self) -> SchedulerRecord:
         return SchedulerRecord._make(self.fetch(select(*SCHEDULER.c[SchedulerRecord._fields]))[0])
 
+    def switches(self) -> dict[str, bool]:
+        """What operators have enabled or disabled, by full name."""
+        return {
+            name: each["enabled"]
+            for (flags,) in self.fetch(select(JOB.c.flags))
+            for name, each in flags.items()
+            if each["enabled"] or each["disabled"]
+        }
+
     def calendars(self) -> CalendarData:
         return self.fetch(select(SCHEDULER.c.calendars))[0][0] or {}
 

@@ -22,7 +22,7 @@ from easytask_tui.engine.model.events import (
     refusal,
 )
 from easytask_tui.service import local_files
-from easytask_tui.service.api import refreshing
+from easytask_tui.service.api import refreshing, sections
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.roles import Caller
 from easytask_tui.store.records import EventRecord
@@ -65,7 +65,9 @@ class Decider:
         """`earlier` is what was recorded under the request's key. A repeat finishes what was cut short."""
         self._state, self._request, self._caller = state, request, caller
         self.answered = [_recorded_answer(record) for record in earlier]
-        self.events = request.events(caller.name, state.settings)[len(earlier) :]
+        self.events = list(sections.spelt_out(request.events(caller.name, state.settings), state.engine))[
+            len(earlier) :
+        ]
         self.reloads: refreshing.Reloads = {}
         self._may_load, self._has_other_files = False, has_other_files
         self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target

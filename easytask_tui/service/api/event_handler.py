@@ -8,6 +8,7 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from easytask_tui.config.sensitive import shown_values
+from easytask_tui.definitions.names import section_in
 from easytask_tui.engine.explain.files import about_earlier_files, awaits_a_listing, is_being_counted
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.schedule.days import Instant
@@ -56,7 +57,7 @@ class EventHandler:
         """Refreshes and requests with several targets let the loop go on meanwhile, and take turns."""
         scheduler = self._scheduler
         is_a_refresh = request.event in refreshing.VERBS
-        is_long = is_a_refresh or len(request.all_targets) > 1
+        is_long = is_a_refresh or len(request.all_targets) > 1 or any(map(section_in, request.all_targets))
         async with self._long_request if is_long else nullcontext():
             if is_a_refresh:
                 await scheduler.compare_own_files()

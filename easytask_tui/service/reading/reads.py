@@ -81,6 +81,7 @@ class Reads(output.OutputReads):
     audited_name = Read(audit.full_name)
 
     # Output
+    switches = Read(Reader.switches)
     last_lines = Read(output.last_lines)
     has_ended = Read(output.has_ended)
     scheduler_log = Read(output.scheduler_log)
