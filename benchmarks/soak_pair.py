@@ -91,8 +91,13 @@ class PairSoak(Soak):
         process.start()
         wait_until(lambda: probe(workspace).pid == process.pid)
 
-    def _start(self) -> BaseProcess:
-        return self._running[self._leader.root]
+    def calm(self, seconds: float, runs: int) -> None:
+        """It takes no samples. Growth is the other mode's to judge."""
+        until = time.monotonic() + seconds
+        while time.monotonic() < until or self._task_runs() < runs:
+            self._operator.act()
+            time.sleep(BETWEEN_EVENTS)
+            self._read_now_and_then()
 
     def _errors(self) -> list[str]:
         """A leader that wakes rightly says that it lost its lease."""

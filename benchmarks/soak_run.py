@@ -184,7 +184,9 @@ class Soak:
             print(f"the store has {self._store.stat().st_size / 2**20:.1f} MiB")
         # The first quarter is for caches to fill. A leak raises the least; load only the rest.
         quarter = len(self._samples) // 4
-        for figure in Sample._fields:
+        if not quarter:
+            print("growth is not judged: the calm was too short")
+        for figure in Sample._fields if quarter else ():
             values = [getattr(sample, figure) for sample in self._samples]
             early, late = min(values[quarter : 2 * quarter]), min(values[-quarter:])
             print(f"least {figure}: {early:.1f} in the second quarter of the calm, {late:.1f} in the last")

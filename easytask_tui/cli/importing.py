@@ -1,13 +1,15 @@
 """`easytask import`: bringing jobs over from elsewhere."""
 
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import files_of, label_of, text_of, workspace_of
+from easytask_tui.cli.arguments import files_of, label_of, read_time, text_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.model.events import parse_time
 from easytask_tui.importers.crontab.crons import Cron, this_machines_cron
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Bring jobs over from elsewhere.", no_args_is_help=True)
 
+_NAMES_LISTED = 8
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")]
 
 
@@ -97,6 +100,15 @@ def jil(
         list[str] | None,
         typer.Option("--globals", metavar="FILE", help="What `autorep -G ALL` prints, or NAME=value."),
     ] = None,
+    durations: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Real run times: a CSV of names and seconds.")
+    ] = None,
+    day_starts: Annotated[
+        str | None,
+        typer.Option(
+            parser=read_time, metavar="HH:MM", help="When the estate's day turns. By default it is found."
+        ),
+    ] = None,
     active: Annotated[
         bool, typer.Option("--active/--inactive", help="Switch them on at once. By default they are off.")
     ] = False,
@@ -114,10 +126,18 @@ def jil(
     for read, names in (
         (estate.read, [*files, *(calendars or ())]),
         (estate.read_globals, globals_files or []),
+        (estate.read_durations, [durations] if durations else []),
     ):
         for file in dict.fromkeys(names):
             read(label_of(file), text_of(file, errors="surrogateescape"))
-    done = plan(estate, workspace, settings, catalogue, active=active)
+    done = plan(
+        estate,
+        workspace,
+        settings,
+        catalogue,
+        active=active,
+        day_starts=parse_time(day_starts) if day_starts else None,
+    )
     if not dry_run:
         write(workspace, done.files, done.edits)
     for problem in in_order(estate.problems):
@@ -145,17 +165,50 @@ def _report(done: "Import", output: Format) -> None:
     counts = {match.value: sum(job["class"] == match for job in done.jobs) for match in Match}
     if output is not Format.TABLE:
         files = [each.name for each in done.files] + [each.name for each in done.edits]
-        print_data({"jobs": done.jobs, "counts": counts, "files": files, "needs": done.needs}, output)
+        facts = {"counts": counts, "day_starts": done.day_starts, "files": files, "needs": done.needs}
+        print_data({"jobs": done.jobs, **facts}, output)
         return
-    print_records(
-        [job | {"notes": " ".join(job["notes"])} for job in done.jobs],
-        output,
-        ["name", "type", "class", "notes"],
+    for title, notes in _notes_by_kind(done).items():
+        print(
+            *([f"{title}:"] if notes else []),
+            *(_with_names(*each) for each in notes.items()),
+            sep="\n",
+            end="\n\n" * bool(notes),
+        )
+    played = Counter(job["agrees"] for job in done.jobs)
+    print(", ".join(f"{name}: {count:,}" for name, count in counts.items()))
+    print(
+        f"Played beside AutoSys's rules: {played[True]:,} agree, {played[False]:,} do not, {played[None]:,} never start"
     )
-    print("\n" + ", ".join(f"{name}: {count:,}" for name, count in counts.items()))
+    print(f"The day starts at {done.day_starts}")
     for kind, names in done.needs.items():
         if names:
             print(lines_of(f"{kind.capitalize()} that must exist: {', '.join(names)}"))
+
+
+def _notes_by_kind(done: "Import") -> dict[str, dict[str, list[str]]]:
+    """Each note once, with the jobs that it applies to. What changes when jobs run comes first."""
+    kinds: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for job, outcome in zip(done.jobs, done.outcomes, strict=True):
+        played = int(job["agrees"] is False)
+        for title, notes in {
+            "Would start at other times than in AutoSys, and so need a hand": outcome.obstacles[:played],
+            "Need a hand": outcome.obstacles[played:],
+            "Can change when they run": outcome.timing,
+            "Differ in other ways": outcome.differences,
+            "No effect on running": outcome.remarks,
+        }.items():
+            of_the_kind = kinds[title]
+            for note in dict.fromkeys(notes):
+                of_the_kind.setdefault(note, []).append(outcome.name)
+    return kinds
+
+
+def _with_names(note: str, names: list[str]) -> str:
+    listed = ", ".join(names[:_NAMES_LISTED]) + f" and {len(names) - _NAMES_LISTED:,} more" * (
+        len(names) > _NAMES_LISTED
+    )
+    return lines_of(f"  {listed}\n    {note}")
 
 
 def _in_use(context: typer.Context) -> tuple["Catalogue", "Settings"]:

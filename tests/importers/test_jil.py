@@ -11,6 +11,7 @@ from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.importers.jil.estate import Estate
 from easytask_tui.importers.jil.importing import plan
 from easytask_tui.importers.writing import write
+from tests.importers.estates import TODAY
 
 SAMPLE = Path(__file__).parents[2] / "sample_configs" / "autosys"
 DAILY = "date_conditions: 1\ndays_of_week: all\nstart_times: "
@@ -30,7 +31,7 @@ class Imported:
         self.estate.read("x.jil", text)
         self.estate.read_globals("globals", values)
         loaded, settings = read_workspace(workspace)
-        done = plan(self.estate, workspace, settings, loaded.catalogue, active=True)
+        done = plan(self.estate, workspace, settings, loaded.catalogue, active=True, today=TODAY)
         write(workspace, done.files, done.edits)
         loaded, self.settings = read_workspace(workspace)
         assert loaded.errors == [], text
@@ -86,7 +87,7 @@ def test_jil_is_read_as_people_write_it(imported):
     assert (task.name, task.run_on_host, task.run_as_user, task.retry_attempts) == ("a-b-1", "m1", "batch", 3)
     assert (task.cmd, task.env["AUTO_JOB_NAME"]) == ('cp /in/* /out/*/ && echo "at: 1:2"', "a:b#1")
     assert done.jobs["a-b-1"].schedule.describe() == "at 08:00, 09:30, 23:15 on Mon, Tue (UTC)"
-    assert '"colour" is unknown' in done.report["a:b#1"]["notes"][-1]
+    assert '"colour" is unknown' in " ".join(done.report["a:b#1"]["notes"])
 
 
 @pytest.mark.parametrize(
@@ -168,7 +169,10 @@ def test_a_job_that_needs_a_hand_stays_inactive_and_stops_no_other(imported, att
 )
 def test_an_attribute_that_is_not_used_is_named(imported, attributes, key):
     report = imported(f"{BOX}insert_job: x {attributes}").report["x"]
-    assert report["class"] == "differs" and key in " ".join(report["notes"])
+    assert key in " ".join(report["notes"])
+    assert report["class"] == (
+        "differs" if key in ("job_terminator", "box_success", "std_out_file") else "same"
+    )
 
 
 @pytest.mark.parametrize(
@@ -210,7 +214,8 @@ def test_a_chain_across_midnight_or_a_weekend_looks_back(imported):
         f"insert_job: recent command: true condition: s(up, 12)\n{DAILY}06:00\n"
         f"insert_job: since command: true condition: s(up, 0)\n{DAILY}06:00\n"
     )
-    wanted = {"next": "10h", "monday": "58h", "waits": None, "recent": "10h", "since": "10h"}
+    wanted = {"next": None, "monday": "58h", "waits": "73h", "recent": "12h", "since": None}
+    assert done.written["next"]["day_starts"] == "22:00"  # the only hour that parts none from `up`
     assert {name: done.written[name].get("lookback") for name in wanted} == wanted
 
 

@@ -19,12 +19,15 @@ CARRIED = (
     *("watch_file", "watch_file_min_size", "watch_interval", "watch_file_type", "watch_no_change"),
     *("watch_file_change_type", "watch_file_change_value"),
 )
-# A job that has one of these switched on behaves differently here, in this way.
+# A job that has one of these switched on runs differently here, in this way.
 LEFT_OUT = {
-    "permission": "the workspace's roles say who may do what",
     "box_terminator": "the rest of its box goes on when it fails",
     "job_terminator": "it goes on when another member of its box fails",
     "auto_delete": "the job stays defined",
+}
+# These are left out too, and have no effect on running.
+OF_NO_EFFECT = {
+    "permission": "the workspace's roles say who may do what",
     "heartbeat_interval": "no heartbeat is expected",
     "job_class": "there are no job classes",
     **dict.fromkeys(
@@ -52,7 +55,7 @@ UNUSED = {
 # Of the definitions that are not jobs: the attributes that are used, or that the manual says are ignored.
 OF_OTHERS = {
     "global": ("value", "description"),
-    "machine": ("max_load", "description"),
+    "machine": ("max_load", "description", "type", "machine"),
     "resource": ("amount", "res_type", "description"),
     "calendar": ("description",),
 }
@@ -61,6 +64,6 @@ OBSTACLES = (
     *("chk_files", "ulimit", "shell", "interactive", "elevated", "continuous", "blob_input", "blob_file"),
     *("watch_file_recursive", "watch_file_owner", "watch_file_groupname"),
 )
-OF_JOBS = frozenset((*CARRIED, *LEFT_OUT, *OBSTACLES))
+OF_JOBS = frozenset((*CARRIED, *LEFT_OUT, *OF_NO_EFFECT, *OBSTACLES))
 # Their values may go on in the next line.
 LISTS = frozenset((*TIMES, "condition", "box_success", "box_failure", "resources", "description"))

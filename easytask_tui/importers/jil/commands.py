@@ -50,17 +50,20 @@ def _place(job: JilJob, needs: Needs) -> Document:
     host, *others = re.findall(r"[^\s,]+", machine) or [None]
     if host and "$" in host:
         job.needs_hand(f"Its machine, {quoted(host)}, is a variable.")
+    named = list(filter(None, [host, *others]))
+    machines = [each for name in named for each in needs.estate.virtual_machines.get(name, [name])]
     if others and "," not in machine:
         job.cannot_read("machine")
-    elif others:
-        job.differs(
-            f"Of its machines it uses only the first, {quoted(host)}; several workers may serve that name."
-        )
+    elif machines != named[:1]:
+        if not (host := needs.host("-or-".join(named), machines)):
+            job.cannot_read("machine")
+    else:
+        needs.listed["hosts"].update(named)
     user = job["owner"].partition("@")[0]
     profile = _path(job, needs, job["profile"])
     if profile is None:
         job.needs_hand("The path of its profile needs a shell to work it out.")
-    for kind, value in (("hosts", host), ("users", user), ("profiles", profile)):
+    for kind, value in (("users", user), ("profiles", profile)):
         needs.listed[kind].update(filter(None, [value]))
     env = (
         USUAL_ENV | ({} if job.new_name == job.name else {"AUTO_JOB_NAME": job.name}) | _variables(job, needs)
@@ -96,7 +99,7 @@ def _watched(job: JilJob, needs: Needs) -> Document:
         or job.is_on("watch_file_change_value")
     ):
         job.needs_hand("It watches for a change, and wait_for waits only for a file to be there.")
-    job.differs("It gives up at its max_run_time, else at its next trigger or after a day.")
+    job.starts_otherwise("It gives up at its max_run_time, else at its next trigger or after a day.")
     steady = job.number("watch_no_change") * 60 or job.number("watch_interval") or 60
     return without_blanks(
         {"file": file or "?", "stable_for": f"{steady}s", "min_size": job.number("watch_file_min_size")}
@@ -132,7 +135,7 @@ def _running(job: JilJob, needs: Needs) -> Document:
             lines.append(f"exec {number}>> {_word(job, needs, path)} || exit")
             job.differs(f"A shell works out its {key}, so that output is not also kept with the run.")
     command, codes = _for_the_shell(job, needs, command), _success_codes(job)
-    if 0 not in codes or len(codes) > _MOST_CODES_LISTED:
+    if not keeps_its_exit_code(job):
         command = _wrapped(command, codes)
     elif len(codes) > 1:
         fields["success_exit_codes"] = sorted(codes - {0})
@@ -203,6 +206,10 @@ def _success_codes(job: JilJob) -> frozenset[int]:
     if job["success_codes"]:
         return _codes(job, "success_codes")
     return frozenset(range(min(job.number("max_exit_success"), 255) + 1))
+
+
+def keeps_its_exit_code(job: JilJob) -> bool:
+    return job.kind == "CMD" and 0 in (codes := _success_codes(job)) and len(codes) <= _MOST_CODES_LISTED
 
 
 def has_plain_exit_codes(job: JilJob) -> bool:

@@ -1,18 +1,19 @@
 """A top box becomes a group, an inner box a section, and any other top job a single task."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.wording import nearest, quoted
+from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Catalogue, Document
 from easytask_tui.definitions.expression import And, Expression, InState, Not, show
 from easytask_tui.definitions.states import State
-from easytask_tui.importers.jil import attributes
+from easytask_tui.importers.jil import notes
 from easytask_tui.importers.jil.commands import task_fields, without_blanks
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.links import Links, joined
-from easytask_tui.importers.jil.lookback import Lookbacks
 from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.importers.jil.nights import Nights
 from easytask_tui.importers.jil.pools import Pools
 from easytask_tui.importers.jil.times import DAY, clock, deadlines, mask, timing_of
 from easytask_tui.importers.naming import FreeNames, valid_name
@@ -29,32 +30,32 @@ class Definition:
 
 
 class Converter:
-    def __init__(self, needs: Needs, settings: Settings, existing: Catalogue) -> None:
+    def __init__(self, needs: Needs, settings: Settings, existing: Catalogue, turn: int | None) -> None:
         jobs = self._jobs = needs.estate.jobs
         self._needs, self._zone = needs, settings.zone
-        self._day_starts = "00:00" if settings.day_starts != Settings().day_starts else None
         self._names = FreeNames(name for name in jobs if valid_name(name) == name)
         for job in jobs.values():
             job.new_name = job.name
             if valid_name(job.name) != job.name:
                 job.new_name = self._names.take(valid_name(job.name))
-                job.differs(f"It is called {job.new_name}, since {quoted(job.name)} is not a name here.")
+                job.remark(f"It is called {job.new_name}, since {quoted(job.name)} is not a name here.")
         self._pools = Pools(needs)
         for job in jobs.values():
             job.outcome.name = f"{job.top.new_name}/{job.new_name}" if job.box else job.new_name
-            _check_attributes(job)
+            notes.on_attributes(job)
             self._pools.add(job)
         self._timings = {job: timing_of(job, needs) for job in jobs.values()}
         self._links = Links(jobs, self._timings, self._pools, existing)
         self._waits = {job: self._links.waits_of(job) for job in jobs.values()}
-        self._lookbacks = Lookbacks(self._timings, self._waits, settings.zone)
+        self._nights = Nights(self._timings, self._waits, settings.zone, turn)
+        self.day_starts, self.guards = clock(self._nights.turn), self._pools.guards
 
     def definitions(self) -> list[Definition]:
         tops = [self._top(job) for job in self._jobs.values() if not job.box]
         groups, ended = {each.job: each for each in tops}, set[JilJob]()
         while boxes := self._links.ends - ended:  # the success of one box may need that of a box inside it
             for box in sorted(boxes, key=lambda each: each.name):
-                fields = {"name": box.new_name, "section": box.new_name, "cmd": "true"}
+                fields = {"name": box.new_name, "section": box.section, "cmd": "true"}
                 fields["dependency"] = show(self._links.success_of(box, box))
                 groups[box.top].members.append(Definition(box, fields))
             ended |= boxes
@@ -62,19 +63,21 @@ class Converter:
 
     def _top(self, top: JilJob) -> Definition:
         timing, waits = self._timings[top], self._waits[top]
-        upstreams = [
-            each for job in top.subtree if job.box or timing.starts for each in self._waits[job].upstreams
-        ]
-        lookback = self._lookbacks.of(top, upstreams)
+        minutes = self._nights.lookback_of(top)
+        lookback = minutes and (f"{minutes}m" if minutes % 60 else f"{minutes // 60}h")
+        notes.after_a_failure(top, self._waits)
+        weekdays, run_calendars, excluded = self._days_of([top])
+        has_a_window = any(job["run_window"] and job.flag("date_conditions") for job in top.subtree)
         has_times_and_condition = bool(timing.starts and waits.outside)
         as_dependency = has_times_and_condition and top.is_box and waits.only_groups
         schedule = {
             **(timing.trigger() if timing.starts else {"after": _all(waits.outside)}),
-            "day_of_week": mask(timing.weekdays),
-            "run_calendar": timing.run_calendar,
-            "calendar": timing.exclude_calendar,
+            "day_of_week": mask(weekdays),
+            "run_calendar": next(iter(run_calendars), None),
+            "calendar": next(iter(excluded), None),
             "timezone": timing.zone,
-            "day_starts": self._day_starts,
+            "day_starts": clock(self._nights.turn_of(top)),
+            "catchup": "latest" if timing.starts and not has_a_window else None,
             "dependency": _all(waits.outside) if as_dependency else None,
             "lookback": lookback,
         }
@@ -92,7 +95,10 @@ class Converter:
             return Definition(top, without_blanks(fields))
         fields = self._described(top) | schedule
         if top.is_box:
-            fields |= self._limits(top) | {"success_when": self._success_when(top)}
+            fields |= self._limits(top) | {
+                "success_when": self._success_when(top),
+                "pool": self._pools.taken.get(top),
+            }
         for box in (each for each in top.subtree[1:] if each.is_box):
             self._check_inner_box(box)
         return Definition(
@@ -110,13 +116,13 @@ class Converter:
             inside += self._waits[each].inside
             outside += self._waits[each].outside if each.box else start_conditions
             follows |= self._waits[each].follows
-        fields = self._described(job) | {"section": job.box.new_name if job.box and job.box.box else None}
+        fields = self._described(job) | {"section": job.box.section if job.box else None}
         fields |= self._member_times(job)
         if any(each.flag("auto_hold") for each in (job, *job.boxes) if each.box) or (
             not job.box and job.flag("auto_hold")
         ):
             fields["approval"] = f"Start {job.new_name}?"
-            job.differs("For auto_hold it waits for `easytask events approve`.")
+            job.starts_otherwise("For auto_hold it waits for `easytask events approve`.")
         first = []
         if outside and job.kind != "CMD":
             name = self._names.take(f"{job.new_name}.condition")
@@ -131,14 +137,24 @@ class Converter:
         fields |= {"dependency": _all(inside), "wait_for": _all(outside)} | self._task(job)
         return [*first, Definition(job, without_blanks(fields))]
 
+    def _days_of(self, jobs: Sequence[JilJob]) -> tuple[frozenset[int], list[str], list[str]]:
+        """What all of them allow, as run dates: days of the week, run calendars and holiday calendars."""
+        weekdays, calendars = EVERY_DAY, (list[str](), list[str]())
+        for job in jobs:
+            timing, later = self._timings[job], self._nights.days_later(job)
+            weekdays &= {(day - later) % 7 for day in timing.weekdays}
+            for found, name in zip(calendars, (timing.run_calendar, timing.exclude_calendar), strict=True):
+                if name and (moved := self._needs.calendar(job, name, later)) and moved not in found:
+                    found.append(moved)
+        return weekdays, *calendars
+
     def _member_times(self, job: JilJob) -> Document:
-        top, levels = self._timings[job.top], [self._timings[each] for each in (job, *job.boxes)][:-1]
-        weekdays = EVERY_DAY.intersection(*(each.weekdays for each in levels))
-        run_calendars = list(dict.fromkeys(filter(None, (each.run_calendar for each in levels))))
-        excluded = list(dict.fromkeys(filter(None, (each.exclude_calendar for each in levels))))
+        below_the_top = [job, *job.boxes][:-1]
+        top, levels = self._timings[job.top], [self._timings[each] for each in below_the_top]
+        weekdays, run_calendars, excluded = self._days_of(below_the_top)
         if len(run_calendars) > 1:
             job.needs_hand("It and an inner box have different run calendars, and a date must be in both.")
-        opening = top.starts[0] if top.starts else 0
+        opening = self._nights.opening_of(job.top)
         earliest = []
         for timing in (*levels, top):
             starts = timing.starts if timing is not top else []
@@ -147,22 +163,22 @@ class Converter:
             if starts and len(top.starts) > 1:
                 job.needs_hand("It has start times of its own, in a box that starts more than once a day.")
             elif len(starts) > 1:
-                job.differs(
+                job.starts_otherwise(
                     "Of its start times it takes the first after its box starts, as it runs once in each run."
                 )
             earliest += [min(starts, key=lambda start: (start - opening) % DAY)] if starts else []
             earliest += [] if timing.window_opens is None else [timing.window_opens]
         not_before = max(earliest, key=lambda start: (start - opening) % DAY, default=None)
-        if not_before is not None and not_before < opening and any(each.starts for each in levels):
-            if opening - not_before <= DAY // 2:
-                job.needs_hand(
-                    "Its start time has passed when its box starts, so AutoSys waits until the next day."
-                )
-            elif run_calendars or excluded:
-                job.needs_hand("It starts after midnight, and its calendar would be read for the day before.")
-            weekdays = frozenset((day - 1) % 7 for day in weekdays)  # its days are its box's run dates
+        if (
+            not_before is not None
+            and 0 < opening - not_before <= DAY // 2
+            and any(each.starts for each in levels)
+        ):
+            job.needs_hand(
+                "Its start time has passed when its box starts, so AutoSys waits until the next day."
+            )
         if weekdays != EVERY_DAY or run_calendars or excluded:
-            job.differs("On other days than its own it is SKIPPED, and its group ends without it.")
+            job.starts_otherwise("On other days than its own it is SKIPPED, and its group ends without it.")
         return {
             "not_before": None if not_before is None else clock(not_before),
             "day_of_week": mask(weekdays),
@@ -182,13 +198,23 @@ class Converter:
     def _task(self, job: JilJob) -> Document:
         retries, pools = job.number("n_retrys"), self._pools.taken.get(job)
         if job.number("term_run_time"):
-            job.differs(
+            job.starts_otherwise(
                 f"At its term_run_time it is FAILED, not TERMINATED{', and is retried' * bool(retries)}."
             )
         # AutoSys takes the lowest number first.
         priority = -job.number("priority") if pools else None
         fields = {"retry_attempts": retries, "pool": pools, "priority": priority}
-        return task_fields(job, self._needs) | fields | self._limits(job)
+        running = task_fields(job, self._needs)
+        patience = self._patience(job) if running["run_on_host"] else None
+        return running | {"task_accept_expiry_time": patience} | fields | self._limits(job)
+
+    def _patience(self, job: JilJob) -> str | None:
+        """AutoSys starts a job when its machine is back, but only within its window."""
+        timing = self._timings[job]
+        if timing.window_closes is None:
+            return "7d" if timing.window_opens is None else None
+        left = min((timing.window_closes - start) % DAY for start in timing.starts)
+        return f"{left}m" if left else "30s"
 
     def _limits(self, job: JilJob) -> Document:
         minutes = {new_key: f"{job.number(key)}m" for key, new_key in _MINUTES.items() if job.number(key)}
@@ -200,7 +226,9 @@ class Converter:
             for key in ("box_success", "box_failure")
         )
         if success or failure:
-            box.differs("Its box_success or box_failure is judged when nothing more can start, not at once.")
+            box.starts_otherwise(
+                "Its box_success or box_failure is judged when nothing more can start, not at once."
+            )
         if box.number("n_retrys"):
             box.differs("Its n_retrys is left out: a group is not retried, only its members.")
         if box.flag("auto_hold"):
@@ -221,45 +249,3 @@ class Converter:
 
 def _all(parts: list[Expression]) -> str | None:
     return show(joined(And, parts)) if parts else None
-
-
-def _check_attributes(job: JilJob) -> None:
-    for key in job.attributes:
-        if key in attributes.LEFT_OUT and job.is_on(key):
-            job.differs(f"Its {key} is left out: {attributes.LEFT_OUT[key]}.")
-        elif key in attributes.OBSTACLES and job.is_on(key):
-            job.needs_hand(f"Its {key} does not carry over.")
-        elif key in attributes.UNUSED.get(job.kind, ()) and job.is_on(key):
-            job.differs(f"Its {key} is left out, since a job of the type {job.kind} has no use for it here.")
-        elif key not in attributes.OF_JOBS:
-            # A misspelt attribute could change how the job runs, so that needs a hand.
-            if (
-                (meant := nearest(key, attributes.CARRIED))
-                and _is_typo(key, meant)
-                and not job[meant]
-                and job.is_on(key)
-            ):
-                job.needs_hand(f"The attribute {quoted(key)} is unknown. Did you mean {meant}?")
-            else:
-                job.differs(f"The attribute {quoted(key)} is unknown, and is left out.")
-    for key in ("alarm_if_fail", "alarm_if_terminated"):
-        if job[key] and not job.is_on(key):
-            job.differs(
-                f'Its failures are listed as problems, though {key} is off; "alert": false silences them.'
-            )
-    used, *overruled = [key for key in ("fail_codes", "success_codes", "max_exit_success") if job[key]] or [
-        ""
-    ]
-    for key in filter(job.is_on, overruled):
-        job.differs(f"Its {key} is left out, since its {used} decides.")
-    status = job["status"].upper()
-    if status in ("ON_ICE", "ON_NOEXEC"):
-        job.needs_hand(
-            f"It is {status}. To let what follows go: easytask events bypass {job.outcome.name} --always"
-        )
-    elif status not in ("", "INACTIVE"):
-        job.needs_hand(f"It starts out as {quoted(status)}. Enable it by name when it should run.")
-
-
-def _is_typo(key: str, meant: str) -> bool:
-    return abs(len(key) - len(meant)) <= 2 and len(set(key) ^ set(meant)) <= 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS, MAX_NESTING
-from easytask_tui.config.validation.problems import Problem, error, with_remedy
+from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, with_remedy
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.importers.jil.attributes import OF_OTHERS
@@ -16,6 +16,7 @@ from easytask_tui.importers.report import Outcome
 
 _DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})(?:\s+(\d\d?):(\d\d)(?::\d\d)?)?")
 _ASSIGNMENT = re.compile(r"""(?:export\s+)?([^\s=]+)\s?=\s?(?:"(.*)"|'(.*)'|(.*))""")
+_DURATION = re.compile(r'"?(?P<name>[^\s,;"]+)"?\s*[,;\t]\s*"?(?P<seconds>[0-9]{1,7}(\.[0-9]*)?)"?[,;\s]*')
 _CHANGED = re.compile(r"\d\d/\d\d/\d{4} \d\d:\d\d(:\d\d)?$")
 _HEADING = re.compile(r"#.*|Global Name\b.*|[-_\s]*")
 
@@ -27,6 +28,7 @@ class Estate:
     calendars: dict[str, list[datetime]] = field(default_factory=dict)
     extended_calendars: set[str] = field(default_factory=set)
     machines: dict[str, dict[str, str]] = field(default_factory=dict)
+    virtual_machines: dict[str, list[str]] = field(default_factory=dict)  # with those that each stands for
     resources: dict[str, dict[str, str]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)  # an error is text that was not read
     _last_job: JilJob | None = None  # of the statement before this one
@@ -52,6 +54,19 @@ class Estate:
             else:
                 remedy = "Write NAME=value, or give what `autorep -G ALL` prints."
                 self.problems.append(error(file, number, "this line is not a global", remedy))
+
+    def read_durations(self, file: str, text: str) -> None:
+        """CSV of a name and its seconds, with a heading or without. It comes after the jobs."""
+        rows = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(",; \t")]
+        for place, (number, line) in enumerate(rows):
+            if not (found := _DURATION.fullmatch(line.strip())):
+                if place or re.search(r"[,;\t]\W*[0-9]", line) or len(rows) == 1:
+                    remedy = "Write a job's name and its seconds, as in LOAD,1800."
+                    raise InvalidDefinitions([error(file, number, f"{quoted(line)} is no run time", remedy)])
+            elif job := self.jobs.get(found["name"]):
+                job.seconds = max(float(found["seconds"]), 1)
+            else:
+                self._note(Source(file, number), f"there is no job {quoted(found['name'])} in these files")
 
     def fill_boxes(self) -> None:
         """From the top down, so any box that is left over is inside itself or too deep."""
@@ -116,6 +131,8 @@ class Estate:
             case "insert_machine" | "update_machine":
                 self._report_unread(statement, OF_OTHERS["machine"])
                 self.machines.setdefault(name, {}).update(values)
+                if real := [unquoted(value) for key, value in statement.attributes if key == "machine"]:
+                    self.virtual_machines.setdefault(name, []).extend(real)
             case "insert_resource" | "update_resource":
                 self._report_unread(statement, OF_OTHERS["resource"])
                 self.resources.setdefault(name, {}).update(values)
@@ -140,7 +157,7 @@ class Estate:
         title = f"{statement.subcommand} {quoted(statement.name)}"
         if others := [key for key in dict(statement.attributes) if key not in known]:
             self._note(statement.source, f"{title} is read without its {', '.join(others)}")
-        for key in known:
+        for key in (each for each in known if each != "machine"):
             if len({value for each, value in statement.attributes if each == key}) > 1:
                 self._note(statement.source, f"{title} gives {key} more than once; the last is used")
 
@@ -162,7 +179,7 @@ class Estate:
             if key == "envvars" and key in given:
                 value = f"{given[key]}, {value}"
             elif given.get(key, value) != value:
-                job.differs(f"It gives {key} more than once; the last is used.")
+                job.remark(f"It gives {key} more than once; the last is used.")
             given[key] = value
         for text in statement.stray[:1]:
             job.needs_hand(f"Line {text.line}, {quoted(text)}, is not an attribute.")

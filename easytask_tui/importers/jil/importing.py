@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
 from pathlib import PurePath
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.problems import InvalidDefinitions
@@ -13,11 +15,17 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue, Source
 from easytask_tui.definitions.editing.saving import Rewrite
 from easytask_tui.definitions.loader import load_documents
+from easytask_tui.engine.model.policy import Policy
+from easytask_tui.importers.jil.agreement import Comparison, Verdict
 from easytask_tui.importers.jil.commands import NOT_CARRIED
 from easytask_tui.importers.jil.converting import Converter, Definition
 from easytask_tui.importers.jil.estate import Estate
+from easytask_tui.importers.jil.jobs import JilJob
+from easytask_tui.importers.jil.model import World
 from easytask_tui.importers.jil.needs import KINDS, Needs
+from easytask_tui.importers.jil.times import zone_of
 from easytask_tui.importers.jil.yaml_text import yaml_of
+from easytask_tui.importers.report import Outcome
 from easytask_tui.importers.settings_text import additions
 from easytask_tui.importers.writing import Folder, NewFile
 
@@ -29,18 +37,28 @@ _UNUSABLE = re.compile("[\0\ud800-\udfff]")
 @dataclass
 class Import:
     jobs: list[dict[str, Any]]
+    outcomes: list[Outcome]
+    day_starts: str
     needs: dict[str, list[str]]
     files: list[NewFile]
     edits: list[Rewrite]
 
 
 def plan(
-    estate: Estate, workspace: Workspace, settings: Settings, existing: Catalogue, *, active: bool
+    estate: Estate,
+    workspace: Workspace,
+    settings: Settings,
+    existing: Catalogue,
+    *,
+    active: bool,
+    day_starts: time | None = None,
+    today: date | None = None,
 ) -> Import:
     estate.fill_boxes()
     needs = Needs(estate, settings, existing.calendars)
-    tops = []
-    for top in Converter(needs, settings, existing).definitions():
+    turn = None if day_starts is None else 60 * day_starts.hour + day_starts.minute
+    converter, tops = Converter(needs, settings, existing, turn), []
+    for top in converter.definitions():
         if there := existing.jobs.get(top.job.new_name):
             for job in top.job.subtree:
                 job.needs_hand(
@@ -49,7 +67,17 @@ def plan(
         else:
             tops.append(top)
     with_pools = settings.model_copy(update={"pools": {**settings.pools, **needs.pools}})
-    _make_loadable(tops, with_pools, existing, needs)
+    catalogue = _make_loadable(tops, with_pools, existing, needs)
+    new = Catalogue(
+        {name: job for name, job in catalogue.jobs.items() if name not in existing.jobs}, catalogue.calendars
+    )
+    policy = replace(Policy.of(settings), pools={name: with_pools.pools[name] for name in converter.guards})
+    verdicts = Comparison(
+        new, policy, world_of(estate, settings), today or datetime.now(settings.zone).date()
+    ).of(estate.jobs)
+    for job, verdict in verdicts.items():
+        if verdict.first:
+            job.outcome.obstacles.insert(0, f"On the night of {verdict.first.night}, {verdict.first.words}.")
     by_file: defaultdict[tuple[str, bool], list[Definition]] = defaultdict(list)
     for top in tops:
         _set_active(top, active)
@@ -58,14 +86,39 @@ def plan(
     folder = Folder(workspace, "jobs")
     files = [NewFile(folder.new(stem, ".yaml"), yaml_of(each)) for (stem, _), each in by_file.items()]
     return Import(
-        jobs=[{"job": job.name, "type": job.kind, **job.outcome.record()} for job in estate.jobs.values()],
+        jobs=[_record(job, verdict) for job, verdict in verdicts.items()],
+        outcomes=[job.outcome for job in verdicts],
+        day_starts=converter.day_starts,
         needs={kind: sorted(needs.listed[kind]) for kind in KINDS},
         files=needs.files + files if files else [],
-        edits=additions(workspace, {"env": needs.env, "pools": needs.pools}) if files else [],
+        edits=additions(workspace, {"env": needs.env, "pools": needs.pools, "hosts": needs.hosts})
+        if files
+        else [],
     )
 
 
-def _make_loadable(tops: list[Definition], settings: Settings, existing: Catalogue, needs: Needs) -> None:
+def world_of(estate: Estate, settings: Settings) -> World:
+    def zone(job: JilJob) -> ZoneInfo:
+        name = zone_of(job) if job.is_on("date_conditions") else None
+        return ZoneInfo(name) if name else settings.zone
+
+    return World(zone, estate.calendars)
+
+
+def _record(job: JilJob, verdict: Verdict) -> dict[str, Any]:
+    night = verdict.first and verdict.first.night.isoformat()
+    return {
+        "job": job.name,
+        "type": job.kind,
+        **job.outcome.record(),
+        "agrees": verdict.agrees,
+        "disagrees_on": night,
+    }
+
+
+def _make_loadable(
+    tops: list[Definition], settings: Settings, existing: Catalogue, needs: Needs
+) -> Catalogue:
     """What `check` would refuse needs a hand, and keeps no more than its name and its command."""
     everything = [each for top in tops for each in (top, *top.members)]
     sources = {each: Source(_NEW, line) for line, each in enumerate(everything, 1)}
@@ -77,9 +130,10 @@ def _make_loadable(tops: list[Definition], settings: Settings, existing: Catalog
             documents += [
                 (sources[each], each.fields | {"task_group": top.job.new_name}) for each in top.members
             ]
-        errors = load_documents(documents, settings, calendars=needs.calendars).errors
-        if not errors:
-            return
+        loaded = load_documents(documents, settings, calendars=needs.calendars)
+        if loaded.catalogue:
+            return loaded.catalogue
+        errors = loaded.errors
         faults = [
             (everything[each.line - 1], each.message) for each in errors if each.file == _NEW and each.line
         ]

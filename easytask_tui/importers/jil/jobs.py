@@ -8,6 +8,7 @@ from easytask_tui.importers.jil.syntax import unquoted
 from easytask_tui.importers.report import Outcome
 
 _TYPES = {"": "CMD", "C": "CMD", "B": "BOX", "F": "FW"}
+USUAL_SECONDS = 47.0  # no round number, so that a chain does not end just as another job is due
 _FLAGS = {
     **dict.fromkeys(("1", "y", "yes", "true"), True),
     **dict.fromkeys(("", "0", "-1", "n", "no", "false"), False),
@@ -23,6 +24,7 @@ class JilJob:
     box: "JilJob | None" = None
     children: list["JilJob"] = field(default_factory=list)
     new_name: str = ""  # without its group's
+    seconds: float = USUAL_SECONDS  # that it takes
 
     def __getitem__(self, key: str) -> str:
         return unquoted(self.attributes.get(key, "")).strip()
@@ -44,6 +46,11 @@ class JilJob:
     def top(self) -> "JilJob":
         return self.boxes[-1] if self.box else self
 
+    @property
+    def section(self) -> str:
+        """For an inner box. Empty for a top one."""
+        return "/".join(each.new_name for each in [self, *self.boxes][-2::-1])
+
     @cached_property
     def subtree(self) -> list["JilJob"]:
         """This job, and every job inside it."""
@@ -55,6 +62,12 @@ class JilJob:
 
     def differs(self, how: str) -> None:
         self.outcome.differences.append(how)
+
+    def starts_otherwise(self, how: str) -> None:
+        self.outcome.timing.append(how)
+
+    def remark(self, what: str) -> None:
+        self.outcome.remarks.append(what)
 
     def needs_hand(self, why: str) -> None:
         self.outcome.obstacles.append(why)

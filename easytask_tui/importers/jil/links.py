@@ -1,13 +1,15 @@
 """From AutoSys's conditions to expressions: within a top box, and across."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.definitions.expression import And, Expression, InState, Or
+from easytask_tui.definitions.expression import And, Compare, Expression, InState, Or
 from easytask_tui.definitions.states import State
-from easytask_tui.importers.jil.commands import has_plain_exit_codes
+from easytask_tui.importers.jil.commands import has_plain_exit_codes, keeps_its_exit_code
 from easytask_tui.importers.jil.conditions import (
     BadCondition,
     Condition,
@@ -29,6 +31,7 @@ _STATES = {
     "d": [State.SUCCESS, State.FAILED, State.TERMINATED],
 }
 _EXIT_CODES = {"=0": "s", "!=0": "f", ">0": "f"}
+_CODE = re.compile(r"([!<>=]+)([0-9]{1,3})")
 _MOST_SPELT_OUT, _MOST_WATCHED = 20, 200  # members of an inner box, for its success and for any other end
 _MOST_OVERRIDES = 1  # each box_success that names a box with its own multiplies the expression
 
@@ -44,6 +47,7 @@ class Waits:
     inside: list[Expression] = field(default_factory=list)
     outside: list[Expression] = field(default_factory=list)
     upstreams: list[tuple[JilJob, Test]] = field(default_factory=list)  # what `outside` names in these files
+    members: list[JilJob] = field(default_factory=list)  # what `inside` names
     follows: set[JilJob] = field(default_factory=set)  # the boxes within which it needs a success
     only_groups: bool = True
 
@@ -119,22 +123,21 @@ class Links:
         inside = [other for other, _ in named if other and other.top is job.top]
         if len(inside) == len(named):
             waits.inside.append(expression)
+            waits.members += inside
             if isinstance(part, Test) and part.kind == "s":
                 waits.follows.update(inside[0].boxes)
             if any(
                 self._timings[each].limits_days for other in inside for each in (other, *other.boxes[:-1])
             ):
-                job.differs("On a day when what it needs is not due, it is SKIPPED and does not wait.")
+                job.starts_otherwise(
+                    "On a day when what it needs is not due, it is SKIPPED and does not wait."
+                )
         elif inside:
             raise _Untranslatable('Its condition joins a job of its box and one outside it with "or".')
         else:
             waits.outside.append(expression)
             waits.upstreams += [(other, test) for other, test in named if other]
             waits.only_groups &= all(other and other.is_box and not other.box for other, _ in named)
-            names = ", ".join(dict.fromkeys(test.name for _, test in named))
-            job.differs(f"It uses the run of {names} that pairs with its own, not the latest status.")
-        if any(test.lookback for _, test in named):
-            job.differs("The look-back in its condition is not measured: only the paired run counts.")
 
     def _expression(self, job: JilJob, condition: Condition) -> Expression:
         if not isinstance(condition, Test):
@@ -151,6 +154,19 @@ class Links:
             raise _Untranslatable(f"Its condition names {quoted(name)}, which is not in these files.")
         if kind == "e" and has_plain_exit_codes(other):
             kind = _EXIT_CODES.get(condition.comparison, kind)
+        is_a_member = job.box is not None and other.top is job.top
+        if (
+            kind == "e"
+            and is_a_member
+            and keeps_its_exit_code(other)
+            and (found_code := _CODE.fullmatch(condition.comparison))
+        ):
+            return Compare(
+                other.new_name,
+                "exit_code",
+                "==" if found_code[1] == "=" else found_code[1],
+                Decimal(found_code[2]),
+            )
         if kind not in _STATES:
             what = (
                 'has notrunning within an "or"'
@@ -158,13 +174,13 @@ class Links:
                 else f"compares the exit code of {quoted(name)}"
             )
             raise _Untranslatable(f"Its condition {what}.")
-        if other.number("term_run_time") and not other.is_box:
+        if other.number("term_run_time") and not (other.is_box and other.box):
             if kind == "t":
                 raise _Untranslatable(
                     f"It follows the term_run_time of {quoted(name)}, which ends as FAILED here."
                 )
             if kind == "f":
-                job.differs(f"It also starts when {name} runs out of time, which is a failure here.")
+                job.starts_otherwise(f"It also starts when {name} runs out of time, which is a failure here.")
         return self._state(job, other, kind)
 
     def _state(self, job: JilJob, other: JilJob, kind: str) -> Expression:

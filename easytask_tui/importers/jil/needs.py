@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 
 from easytask_tui.config.settings import Settings
@@ -31,11 +32,12 @@ class Needs:
     def __init__(self, estate: Estate, settings: Settings, calendars: CalendarData) -> None:
         self.estate, self._settings = estate, settings
         self.listed: defaultdict[str, set[str]] = defaultdict(set)  # by kind
-        self.env: dict[str, str] = {}  # these two are added to the settings
+        self.env: dict[str, str] = {}  # these three are added to the settings
         self.pools: dict[str, int] = {}
+        self.hosts: dict[str, dict[str, list[str]]] = {}
         self.calendars = dict(calendars)
         self.files: list[NewFile] = []
-        self._calendar_names: dict[str, str] = {}
+        self._calendar_names: dict[tuple[str, int], str] = {}
 
     def global_variable(self, job: JilJob, name: str) -> tuple[str, str | None]:
         """The variable that stands for a global, and its value if that is known."""
@@ -67,13 +69,27 @@ class Needs:
             self.pools.setdefault(name, size)
         return name
 
-    def calendar(self, job: JilJob, name: str) -> str | None:
+    def host(self, wanted: str, machines: Sequence[str]) -> str | None:
+        """One name for several machines. None if they cannot be given to ssh."""
+        name = valid_name(wanted[:60])
+        if name.casefold() not in map(str.casefold, self._settings.hosts):
+            if not all(re.fullmatch(r"\w[\w.-]*", each, re.ASCII) for each in machines):
+                return None
+            self.hosts.setdefault(name, {"ssh": list(dict.fromkeys(machines))})
+        self.listed["hosts"].update(machines)
+        return name
+
+    def calendar(self, job: JilJob, name: str, days_earlier: int) -> str | None:
         self.listed["calendars"].add(name)
         if name in self.estate.calendars:
-            if name not in self._calendar_names:
-                self._calendar_names[name] = self._add_calendar(name)
-            return self._calendar_names[name]
+            if (name, days_earlier) not in self._calendar_names:
+                self._calendar_names[name, days_earlier] = self._add_calendar(name, days_earlier)
+            return self._calendar_names[name, days_earlier]
         if valid_name(name).lower() in map(str.lower, self.calendars):
+            if days_earlier:
+                job.needs_hand(
+                    f"It starts after midnight, so the dates of {quoted(name)} must move: give --calendars."
+                )
             return valid_name(name)
         if name in self.estate.extended_calendars:
             job.needs_hand(
@@ -83,9 +99,9 @@ class Needs:
             job.needs_hand(f"The dates of the calendar {quoted(name)} are not known: give --calendars.")
         return None
 
-    def _add_calendar(self, wanted: str) -> str:
+    def _add_calendar(self, wanted: str, days_earlier: int) -> str:
         """Returns its name, which is never that of a built-in calendar: a file would add to that."""
-        days = sorted({moment.date() for moment in self.estate.calendars[wanted]})
+        days = sorted({moment.date() - days_earlier * ONE_DAY for moment in self.estate.calendars[wanted]})
         # Listed day by day, a calendar that stops most working days would be refused.
         spans = (
             _as_ranges(days)
@@ -94,7 +110,8 @@ class Needs:
         )
         data = plain(spans)
         known = {name.lower(): dates for name, dates in self.calendars.items()}
-        names = numbered(valid_name(wanted[:60]).lstrip("-") or "calendar")
+        moved = {0: "", 1: "-day-before"}.get(days_earlier, f"-{days_earlier}-days-before")
+        names = numbered((valid_name(wanted[:60]).lstrip("-") or "calendar") + moved)
         name = next(each for each in names if not built_in(each) and known.get(each.lower(), data) == data)
         if name.lower() not in known:
             self.calendars[name] = data

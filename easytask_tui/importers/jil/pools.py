@@ -15,11 +15,12 @@ _RESOURCE = re.compile(
 class Pools:
     def __init__(self, needs: Needs) -> None:
         self.taken: defaultdict[JilJob, dict[str, int]] = defaultdict(dict)
+        self.guards: set[str] = set()  # those that stand for `notrunning`
         self._needs = needs
 
     def add(self, job: JilJob) -> None:
-        if job["resources"] and job.is_box:
-            job.needs_hand("A group cannot hold resources: give its members a pool.")
+        if job["resources"] and job.is_box and job.box:
+            job.needs_hand("A section cannot hold resources: give its members a pool.")
         elif not re.fullmatch(r"(?:\s|and|&)*", _RESOURCE.sub("", job["resources"]), re.I):
             job.cannot_read("resources")
         else:
@@ -36,25 +37,27 @@ class Pools:
                 )
 
     def keep_apart(self, job: JilJob, other: JilJob) -> None:
-        """A pool for the pair. A box's members share it, and the job takes all of it."""
+        """A pool for the pair. An inner box's members share it, and the other of the two takes all of it."""
         if job is other:
             return
-        if (job.is_box and other.is_box) or other in job.boxes or job in other.boxes:
+        inner = [each for each in (job, other) if each.is_box and each.box]
+        if len(inner) > 1 or other in job.boxes or job in other.boxes:
             job.needs_hand(
-                f"A pool cannot stand for notrunning({other.name}) here, as it holds no box as a whole."
+                f"A pool cannot stand for notrunning({other.name}) here, as it holds no section as a whole."
             )
             return
-        one, many = (other, job) if job.is_box else (job, other)
-        size = len(many.tasks)
+        sharing = inner[0].tasks if inner else []
+        size = len(sharing) or 1
         if pool := self._needs.pool("{}-or-{}".format(*sorted((job.new_name, other.new_name))), size):
-            self.taken[one][pool] = size
-            for task in many.tasks:
-                self.taken[task][pool] = 1
-        between = ", and the single job may run between two of the box's members" * many.is_box
-        job.differs(
-            f"notrunning({other.name}) becomes a pool, so the two never run at once. "
-            f"The end of {other.name} does not start this job{between}."
-        )
+            self.guards.add(pool)
+            for taker in (job, other):
+                for each in sharing if taker in inner else [taker]:
+                    self.taken[each][pool] = 1 if taker in inner else size
+        between = ", and one may run between two of the inner box's members" * bool(inner)
+        for each in (*job.top.subtree, *other.top.subtree):
+            each.starts_otherwise(
+                f"A notrunning becomes a pool, so each of the two jobs waits for the other{between}."
+            )
 
     def _add_resource(self, job: JilJob, name: str, quantity: str, free: str) -> None:
         resource = self._needs.estate.resources.get(name, {})

@@ -22,10 +22,11 @@ _CLOCK = re.compile(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?::00)?")
 class Timing:
     starts: list[int] = field(default_factory=list)  # minutes of the day, in order
     weekdays: frozenset[int] = EVERY_DAY
-    run_calendar: str | None = None
+    run_calendar: str | None = None  # these two as AutoSys names them
     exclude_calendar: str | None = None
     zone: str | None = None
     window_opens: int | None = None  # only where it has no start times to narrow
+    window_closes: int | None = None
 
     @property
     def limits_days(self) -> bool:
@@ -52,19 +53,20 @@ def mask(weekdays: frozenset[int]) -> str | None:
 def timing_of(job: JilJob, needs: Needs) -> Timing:
     if not job.flag("date_conditions"):
         if ignored := [key for key in TIMES if job[key]]:
-            job.differs(
+            job.remark(
                 f"Without date_conditions AutoSys ignores its {', '.join(ignored)}; so does the import."
             )
         return Timing()
-    timing = Timing(_starts(job, needs), _weekdays(job), zone=_zone(job))
+    timing = Timing(_starts(job, needs), _weekdays(job), zone=zone_of(job))
     timing.run_calendar, timing.exclude_calendar = (
-        needs.calendar(job, job[key]) if job[key] else None for key in ("run_calendar", "exclude_calendar")
+        job["run_calendar"] or None,
+        job["exclude_calendar"] or None,
     )
     for pair in (("start_times", "start_mins"), ("days_of_week", "run_calendar")):
         if all(job[key] for key in pair):
             job.needs_hand("It has both {} and {}, which AutoSys does not allow.".format(*pair))
     if timing.starts and not (job["days_of_week"] or job["run_calendar"]):
-        job.differs("It names no days, so it is taken to run on all of them.")
+        job.starts_otherwise("It names no days, so it is taken to run on all of them.")
     if job["run_window"]:
         _narrow_to_window(job, timing)
     return timing
@@ -77,13 +79,13 @@ def deadlines(job: JilJob, timing: Timing) -> Document:
             continue
         first, *others = _items(job[key]) or [""]
         if others or len(timing.starts) > 1:
-            job.differs(f"Its {key} is left out: {new_key} takes one time a day.")
+            job.remark(f"Its {key} is left out: {new_key} takes one time a day.")
         elif re.fullmatch(r"\+[0-9]{1,4}", first) and timing.starts and int(first) < DAY:
             fields[new_key] = clock(timing.starts[0] + int(first))
         elif found := re.fullmatch(r"([0-3]?[0-9]|4[0-7]):([0-5][0-9])", first):
             fields[new_key] = clock(int(found[1]) * 60 + int(found[2]))
         else:
-            job.differs(f"Its {key}, {quoted(job[key])}, is left out: it gives no time of day.")
+            job.remark(f"Its {key}, {quoted(job[key])}, is left out: it gives no time of day.")
     return fields
 
 
@@ -129,19 +131,22 @@ def _narrow_to_window(job: JilJob, timing: Timing) -> None:
         job.cannot_read("run_window")
     elif not timing.starts:
         timing.window_opens = ends[0]
-        job.differs("It waits for its run_window to open, and may start after the window has closed.")
+        job.starts_otherwise(
+            "It waits for its run_window to open, and may start after the window has closed."
+        )
     elif inside := [
         each for each in timing.starts if (each - ends[0]) % DAY <= ((ends[1] - ends[0]) % DAY or DAY)
     ]:
-        timing.starts = inside
-        job.differs(
-            "Start times outside its run_window are left out; a start that is delayed may fall outside it."
+        timing.starts, timing.window_closes = inside, ends[1]
+        job.starts_otherwise(
+            "Start times outside its run_window are left out. It is not caught up after an outage, "
+            "and a wait for another job may take it past the window."
         )
     else:
         job.needs_hand("None of its start times is within its run_window.")
 
 
-def _zone(job: JilJob) -> str | None:
+def zone_of(job: JilJob) -> str | None:
     zone = _zones().get(job["timezone"].lower())
     if job["timezone"] and not zone:
         job.needs_hand(f"Its timezone, {quoted(job['timezone'])}, is not an IANA name or a city in one.")

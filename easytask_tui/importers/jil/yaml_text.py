@@ -11,7 +11,7 @@ from easytask_tui.definitions.catalogue import Document
 from easytask_tui.importers.jil.converting import Definition
 from easytask_tui.importers.jil.jobs import JilJob
 
-_SHARED = ("run_on_host", "run_as_user", "profile", "env", "stdout", "stderr")
+_SHARED = ("run_on_host", "run_as_user", "profile", "env", "stdout", "stderr", "task_accept_expiry_time")
 _ONE_LINE = 1 << 30
 
 
@@ -58,7 +58,9 @@ def _item(fields: Document) -> str:
 
 
 def _comment(job: JilJob) -> str:
-    lines = [f"Differs: {each}" for each in dict.fromkeys(job.outcome.differences)]
+    said = job.top.outcome.timing if job.box else []
+    notes = dict.fromkeys([*job.outcome.timing, *job.outcome.differences])
+    lines = [f"Differs: {each}" for each in notes if each not in said]
     if job.outcome.obstacles:
         lines += ["Needs a hand. In AutoSys it was:", *(f"  {line}" for line in job.lines if line.strip())]
     return "".join(f"# {printable(line.expandtabs().rstrip())}\n" for line in lines)
