@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import zip_longest
 from sys import maxsize
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 from easytask_tui.importers.jil.conditions import tests
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.model import Clock, Model, Start, TopRun, World, condition_in
-from easytask_tui.schedule.days import Instant, first_instant
+from easytask_tui.schedule.days import Instant
 
 _TOLERANCE = 5.0  # a task that only stands for a box's success takes a second
 _A_WEEK, _FIVE_WEEKS = 7, 35
@@ -81,9 +81,7 @@ class Comparison:
             yield _Stretch(day - timedelta(_A_WEEK + 2), day - timedelta(1), day + timedelta(3))
 
     def _compare(self, tops: Sequence[JilJob], stretch: _Stretch) -> Iterator[tuple[JilJob, Verdict]]:
-        start, compared_from, end = (
-            first_instant(datetime.combine(day, time()), self._world.zone_of(tops[0])) for day in stretch
-        )
+        start, compared_from, end = map(self._catalogue.jobs[tops[0].new_name].days.start_of, stretch)
         model = Model((job for top in tops for job in top.subtree), self._world)
         model.play(start, end + _TOLERANCE)
         ours = self._our_starts(tops, start, end + _TOLERANCE)

@@ -208,8 +208,10 @@ class Model:
             code = int(other.status is _Status.FAILURE)
             if not _COMPARISONS[found[1]](code, int(found[2])):
                 return False
-        if test.lookback is None or (other.changed_at == -inf and self._now < self._first_day_ends):
-            return True  # on the first day, the night before is taken to have gone well
+        # On the first day, a job that is due takes the night before to have gone well.
+        is_from_before = asker.is_due and other.changed_at == -inf and self._now < self._first_day_ends
+        if test.lookback is None or is_from_before:
+            return True
         hours, _, minutes = test.lookback.replace(":", ".").partition(".")
         seconds = int(hours) * 3600 + int(minutes or 0) * 60
         return other.changed_at >= self._now - seconds if seconds else other.changed_at > asker.ended_at
