@@ -171,8 +171,9 @@ class Engine:
         jobs = (job for job in self.board.jobs.values() if not job.removed)
         return [run for job in jobs for run in job.open_runs() if has_another_shape(run.job, job.definition)]
 
-    def waiting_for_another_machine(self) -> list[TaskRun]:
-        return places.waiting(self.board)
+    def review_waits_for_another_machine(self, now: Instant) -> None:
+        self.board.now = now
+        places.end_problems_that_are_over(self.board)
 
     def job_meant_by(self, event: Event) -> str | None:
         """None if its target is unknown."""

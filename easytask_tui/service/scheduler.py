@@ -378,6 +378,11 @@ class Scheduler:
         if self.engine.changes.problems:
             self._woken.set()
 
+    def review_waits_for_another_machine(self) -> None:
+        with self._unless_away():
+            if not self.is_away:
+                self.engine.review_waits_for_another_machine(time.time())
+
     def _note_notifier(self, name: str, error: str | None) -> None:
         told = f"alerts cannot be delivered: {error}. Fix its URL, or acknowledge this to dismiss them"
         self.set_condition(ProblemKind.ALERT, name, error and told)

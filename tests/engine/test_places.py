@@ -16,6 +16,12 @@ def begun_on_alpha(play):
     return begin
 
 
+def open_problems(play):
+    play.engine.review_waits_for_another_machine(play.now)
+    play.jump(play.now)
+    return [each.name for each in play.engine.problems.values()]
+
+
 def running(play):
     return [launch.task.name for launch in play.live.values()]
 
@@ -28,10 +34,10 @@ def test_its_local_steps_wait_until_one_is_forced(begun_on_alpha):
     assert running(play) == ["far"]
     assert "its run began in alpha" in play.row("b").reason
     play.restart()
-    assert [each.name for each in play.engine.waiting_for_another_machine()] == ["b", "c"]
+    assert open_problems(play) == ["job/b", "job/c"]
     play.force("b")
     assert running(play) == ["far", "b", "c"]
-    assert not play.engine.waiting_for_another_machine()
+    assert not open_problems(play)
 
 
 def test_it_goes_on_when_that_machine_leads_again(begun_on_alpha):

@@ -215,6 +215,11 @@ def describe(cause: Cause | None) -> str:
             else:
                 how = "succeeded only later" if state is State.SUCCESS else f"is {state.name}"
             return f"{member or 'it'} was to {'start' if to_start else 'finish'} by {clock:%H:%M}, and {how}"
+        case causes.BeganElsewhere(place):
+            return (
+                f"its run began in {place}, whose files this machine may lack. "
+                "Force it to go on here, let that machine lead again, or set `shared_folders = true`"
+            )
         case causes.Unreachable(name, since):
             return f"{_unreachable(since)}; {name} may still be running there"
         case causes.ClockBehind(until):

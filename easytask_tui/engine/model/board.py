@@ -68,7 +68,6 @@ class Board:
     looks_made: int = 0
     unreachable: set[TaskRun] = field(default_factory=set)  # live, and their host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
-    began_elsewhere: set[TaskRun] = field(default_factory=set)  # that has stopped them, and may still
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
     item_rows: dict[str, ItemRows] = field(default_factory=dict)  # by member
     records: dict[str, TrackRecord] = field(default_factory=dict)

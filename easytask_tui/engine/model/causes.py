@@ -448,6 +448,10 @@ class EarlierRun(Fact):
     stale: bool = False
 
 
+class BeganElsewhere(Fact):
+    place: str
+
+
 class Unreachable(Fact):
     name: str  # of a task that runs there
     since: datetime
@@ -516,6 +520,7 @@ Cause: TypeAlias = (
     | Late
     | EarlierRun
     | Unreachable
+    | BeganElsewhere
     | ClockBehind
     | Detail
 )

@@ -1,9 +1,11 @@
 """After a takeover. A run's local steps hand each other files, which the new scheduler's machine may not have."""
 
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import ForSlot, Resource
+from easytask_tui.engine.rules import problems
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
@@ -27,10 +29,14 @@ def note_local_start(board: Board, task: TaskRun) -> None:
         board.touch_run(run)
 
 
-def waiting(board: Board) -> list[TaskRun]:
-    board.began_elsewhere = {
-        task
-        for task in board.began_elsewhere
-        if isinstance(task.wait, ForSlot) and task.wait.resource is Resource.PLACE
-    }
-    return sorted(board.began_elsewhere, key=lambda task: task.id)
+def waits(task: TaskRun) -> bool:
+    return isinstance(task.wait, ForSlot) and task.wait.resource is Resource.PLACE
+
+
+def end_problems_that_are_over(board: Board) -> None:
+    found = [each for each in board.problems if each.kind is ProblemKind.ELSEWHERE]
+    runs = map(board.history.get, {each.run_id for problem in found for each in problem.occurrences.values()})
+    waiting = {task.id for run in runs if run for task in run.task_runs() if waits(task)}
+    for problem in found:
+        if over := [each for each in problem.occurrences.values() if each.id not in waiting]:
+            problems.remove(board, problem, over)

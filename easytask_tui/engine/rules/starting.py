@@ -6,12 +6,14 @@ from easytask_tui.definitions.dating import lacks_a_previous_trigger
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
+    BeganElsewhere,
     Cause,
     FileFate,
     NoValue,
     OfFile,
     Simple,
 )
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import MOST_OVERTAKEN, Limit, times_overtaken
 from easytask_tui.engine.model.waits import (
@@ -27,6 +29,8 @@ from easytask_tui.engine.rules import (
     items,
     launching,
     parameters,
+    places,
+    problems,
     published,
     sensors,
     staleness,
@@ -95,10 +99,12 @@ def _keep_waiting(board: Board, task: TaskRun, limit: Limit) -> None:
     else:
         amount = max([limit.amount, *(held or 0 for _, held in limit.within)])
         wait = ForSlot(task.wait.since, *limit.key, limit.size, amount, times_overtaken(task))
+    if limit.key[0] is Resource.PLACE and not places.waits(task):
+        problems.report(
+            board, ProblemKind.ELSEWHERE, task, BeganElsewhere(limit.key[1]), name=task.whole.full_name
+        )
     if wait != task.wait or limit.key[0] is Resource.FREEZE:
         task_runs.wait(board, task, wait)
-    if limit.key[0] is Resource.PLACE:
-        board.began_elsewhere.add(task)
     if task.run.file:
         file_runs.note_stopped(board, task, limit)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.engine.model.problems import Key, ProblemKind
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.service.api import health
 from easytask_tui.service.api.refreshing import OTHER_FILES
 from easytask_tui.service.peers import relay
@@ -41,24 +41,19 @@ class Leading:
             await asyncio.sleep(_LOOK_EVERY)
 
     def _review_problems(self) -> None:
-        found, engine = dict(self._problems()), self._scheduler.engine
-        for kind in (ProblemKind.STANDBY, ProblemKind.ELSEWHERE):
-            for name in engine.names_with_condition(kind) | {name for each, name in found if each is kind}:
-                self._scheduler.set_condition(kind, name, found.get((kind, name)))
+        scheduler, found = self._scheduler, dict(self._faults())
+        for place in scheduler.engine.names_with_condition(ProblemKind.STANDBY) | found.keys():
+            scheduler.set_condition(ProblemKind.STANDBY, place, found.get(place))
+        scheduler.review_waits_for_another_machine()
 
-    def _problems(self) -> Iterator[tuple[Key, str]]:
-        scheduler, membership = self._scheduler, self._membership
-        if scheduler.has_other_files:
-            yield (ProblemKind.STANDBY, membership.place), OTHER_FILES
+    def _faults(self) -> Iterator[tuple[str, str]]:
+        """With the place of each."""
+        membership = self._membership
+        if self._scheduler.has_other_files:
+            yield membership.place, OTHER_FILES
         for peer in membership.roster.peers.values():
             if peer.place != membership.place and (fault := self._fault_of(peer)):
-                yield (ProblemKind.STANDBY, peer.place), fault
-        for task in scheduler.engine.waiting_for_another_machine():
-            yield (
-                (ProblemKind.ELSEWHERE, task.whole.full_name),
-                f"run {task.run.id} began in {task.run.place}, whose files this machine may lack. "
-                "Force this step to go on here, let that machine lead again, or set `shared_folders = true`",
-            )
+                yield peer.place, fault
 
     def _fault_of(self, peer: Peer) -> str | None:
         if peer.stage != Stage.SERVING or not self._membership.roster.has_standbys:
