@@ -275,6 +275,8 @@ def jil(jobs: int) -> float:
 
         def work() -> None:
             estate.read("x.jil", "\n".join(lines))
+            # A second each, so that the whole chain ends within its night.
+            estate.read_durations("x.csv", "\n".join(f"j{number},1" for number in range(jobs)))
             done.append(
                 plan(estate, Workspace(folder), Settings(timezone="UTC"), Catalogue({}), active=False)
             )
