@@ -178,7 +178,8 @@ def _report(done: "Import", output: Format) -> None:
     played = Counter(job["agrees"] for job in done.jobs)
     print(", ".join(f"{name}: {count:,}" for name, count in counts.items()))
     print(
-        f"Played beside AutoSys's rules: {played[True]:,} agree, {played[False]:,} do not, {played[None]:,} never start"
+        f"Played beside AutoSys's rules: {played[True]:,} agree, {played[False]:,} do not, "
+        f"{played[None]:,} never start or were not played"
     )
     print(f"The day starts at {done.day_starts}")
     for kind, names in done.needs.items():

@@ -27,7 +27,7 @@ from easytask_tui.runners import logs_folder, processes, status
 from easytask_tui.runners.files import STATUS, AttemptFiles, is_a_look
 from easytask_tui.runners.local_runner import report_of
 from easytask_tui.runners.remote.survey import Survey, ask_hosts
-from easytask_tui.service import local_files, state_folder, stores
+from easytask_tui.service import local_files, state_folder, stores, taking_the_store
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.roles import user_name
 from easytask_tui.store import copying
@@ -130,7 +130,7 @@ def _into_postgres(workspace: Workspace, server: "Postgres", copy: Path, backup:
     from easytask_tui.store.postgres.session import PostgresSession
 
     def may_follow(connection: Connection, _: object) -> None:
-        stores.refuse_if_others_live(connection, workspace)
+        taking_the_store.refuse_if_others_live(connection, workspace)
 
     with closing(PostgresSession(server, stores.place_of(workspace), may_follow)) as session:
         has_history = stores.identity_of(server) is not None
@@ -142,7 +142,7 @@ def _into_postgres(workspace: Workspace, server: "Postgres", copy: Path, backup:
                 disk.sync(replaced)
                 replaced.rename(aside)
         with session.transaction() as connection:
-            stores.take_in(connection, copy, workspace)
+            taking_the_store.take_in(connection, copy, workspace)
         stores.Note(workspace).write(copying.extent_of(copy).identity)
     return restored._replace(aside=aside)
 

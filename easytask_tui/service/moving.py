@@ -12,7 +12,7 @@ from sqlalchemy import Connection, update
 
 from easytask_tui.config.settings import read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.service import state_folder, stores
+from easytask_tui.service import state_folder, stores, taking_the_store
 from easytask_tui.service.backups import stopped, swap_in
 from easytask_tui.service.stores import Identity, Note, identity_of
 from easytask_tui.store import copying
@@ -30,7 +30,7 @@ def to_postgres(workspace: Workspace) -> str:
         here = _source(identity_of(workspace.database), identity_of(server), "SQLite", "PostgreSQL")
         with closing(SqliteSession(workspace.database)) as source:
             with there.transaction() as connection:
-                stores.take_in(connection, workspace.database, workspace)
+                taking_the_store.take_in(connection, workspace.database, workspace)
                 connection.execute(update(SCHEDULER).values(moved=True))
             _mark(source, moved=True)
         Note(workspace).write(here.name)
@@ -61,8 +61,8 @@ def _both(workspace: Workspace) -> Iterator[tuple["Postgres", Session]]:
     from easytask_tui.store.postgres.session import PostgresSession
 
     def may_follow(connection: Connection, _: object) -> None:
-        stores.refuse_if_others_live(connection, workspace)
-        stores.refuse_if_running_elsewhere(connection, workspace)
+        taking_the_store.refuse_if_others_live(connection, workspace)
+        taking_the_store.refuse_if_running_elsewhere(connection, workspace)
 
     with stopped(workspace, settings):
         with closing(PostgresSession(server, stores.place_of(workspace), may_follow)) as session:

@@ -24,7 +24,7 @@ from easytask_tui.runners.files import is_a_look
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
 from easytask_tui.runners.router import RunnerRouter
-from easytask_tui.service import recovery, renaming, state_folder, stores
+from easytask_tui.service import recovery, renaming, state_folder, taking_the_store
 from easytask_tui.service.alerts.outbox import Outbox
 from easytask_tui.service.calendar_watch import CalendarWatch
 from easytask_tui.service.commit_buffer import CommitBuffer
@@ -305,7 +305,7 @@ class Scheduler:
             except Replaced as lost:
                 return self._step_down(str(lost))
             except StoreLost as lost:
-                return self._give_up(str(lost), f"\n{stores.GONE_BACK}")
+                return self._give_up(str(lost), f"\n{taking_the_store.GONE_BACK}")
             except StoreError as error:
                 self.note_outage(error)
             except Exception as fault:

@@ -256,7 +256,12 @@ def test_a_second_import_overwrites_nothing_and_may_name_the_first(imported, tmp
     done = imported(BOX.replace("true", "false"))
     assert "already defined" in done.report["B"]["notes"][0]
     assert [path.read_bytes() for path in tmp_path.glob("jobs/*")] == [before]
-    assert imported("insert_job: x command: true condition: s(a)").written["x"]["after"] == "(S:B/a)"
+    done = imported(
+        f"insert_job: x command: true condition: s(a) & s(y)\ninsert_job: y command: true\n{DAILY}01:00"
+    )
+    assert done.written["x"]["after"] == "(S:B/a) and (S:y)"
+    assert [done.report[name]["agrees"] for name in "xy"] == [None, True]
+    assert "was not played" in done.report["x"]["notes"][-1]
 
 
 def test_a_calendar_does_not_take_on_the_built_in_one_of_its_name(imported):

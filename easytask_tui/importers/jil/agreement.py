@@ -31,6 +31,7 @@ class Disagreement(NamedTuple):
 class Verdict(NamedTuple):
     agrees: bool | None = None  # None if it never starts
     first: Disagreement | None = None
+    was_played: bool = True
 
 
 class _Stretch(NamedTuple):
@@ -48,37 +49,41 @@ class Comparison:
         self._policy = replace(policy, max_parallel=maxsize, host_slots={})
 
     def of(self, jobs: Mapping[str, JilJob]) -> dict[JilJob, Verdict]:
-        verdicts = dict.fromkeys(jobs.values(), Verdict())
-        for tops in _linked_parts(jobs):
-            # What waits for a job that was here before cannot be played: AutoSys's side of that is not known.
-            names = {top.new_name for top in tops}
-            if all(name in self._catalogue.jobs and not self._needs_others(name, names) for name in names):
-                for stretch in self._stretches([job for top in tops for job in top.subtree]):
-                    for job, verdict in self._compare(tops, stretch):
-                        verdicts[job] = verdict if verdicts[job].first is None else verdicts[job]
-        for box in (job for job in jobs.values() if job.is_box):
+        verdicts, links = dict.fromkeys(jobs.values(), Verdict()), _Links(jobs)
+        # AutoSys's side of a job that was here before is not known, so what waits for one cannot be played.
+        unplayed = set(links.downstream(top for top in links.tops if self._needs_an_earlier_job(top)))
+        verdicts |= {job: Verdict(was_played=False) for top in unplayed for job in top.subtree}
+        for part in links.parts(without=unplayed):
+            for tops, stretch in self._stretches(part, links):
+                for job, verdict in self._compare([top for top in tops if top not in unplayed], stretch):
+                    verdicts[job] = verdict if verdicts[job].first is None else verdicts[job]
+        for box in (job for job in jobs.values() if job.is_box and job.top not in unplayed):
             verdicts[box] = _of_a_box([verdicts[task] for task in box.tasks])
         return verdicts
 
-    def _needs_others(self, name: str, known: set[str]) -> bool:
-        return not known.issuperset(self._catalogue.jobs[name].upstreams)
+    def _needs_an_earlier_job(self, top: JilJob) -> bool:
+        new = self._catalogue.jobs
+        return top.new_name not in new or not new.keys() >= set(new[top.new_name].upstreams)
 
-    def _stretches(self, jobs: Sequence[JilJob]) -> Iterator[_Stretch]:
+    def _stretches(self, tops: list[JilJob], links: "_Links") -> Iterator[tuple[list[JilJob], _Stretch]]:
         """Five weeks, and each rarer job's next date. Where every week or day is alike, fewer show as much."""
-        clocks, today = [Clock(job, self._world) for job in jobs], self._today
-        if (
-            any(each.dates is not None or each.barred for each in clocks)
-            or len({each.zone for each in clocks}) > 1
-        ):
+        clocks, today = {job: Clock(job, self._world) for top in tops for job in top.subtree}, self._today
+        has_calendars = any(each.dates is not None or each.barred for each in clocks.values())
+        if has_calendars or len({each.zone for each in clocks.values()}) > 1:
             before, days = _A_WEEK + 1, _FIVE_WEEKS
-        elif any(len(each.weekdays) < _A_WEEK for each in clocks):
+        elif any(len(each.weekdays) < _A_WEEK for each in clocks.values()):
             before, days = _A_WEEK + 1, _A_WEEK + 1
         else:
             before, days = 2, 3
-        yield _Stretch(today - timedelta(before), today, today + timedelta(days))
-        upcoming = (min((day for day in each.dates or () if day >= today), default=today) for each in clocks)
-        for day in sorted({day for day in upcoming if day >= today + timedelta(_FIVE_WEEKS - 1)}):
-            yield _Stretch(day - timedelta(_A_WEEK + 2), day - timedelta(1), day + timedelta(3))
+        yield tops, _Stretch(today - timedelta(before), today, today + timedelta(days))
+        rare: defaultdict[date, list[JilJob]] = defaultdict(list)
+        for job, clock in clocks.items():
+            day = min((each for each in clock.dates or () if each >= today), default=today)
+            if day >= today + timedelta(_FIVE_WEEKS - 1):
+                rare[day].append(job.top)
+        for day in sorted(rare):
+            stretch = _Stretch(day - timedelta(_A_WEEK + 2), day - timedelta(1), day + timedelta(3))
+            yield links.upstream(links.downstream(rare[day])), stretch
 
     def _compare(self, tops: Sequence[JilJob], stretch: _Stretch) -> Iterator[tuple[JilJob, Verdict]]:
         start, compared_from, end = map(self._catalogue.jobs[tops[0].new_name].days.start_of, stretch)
@@ -168,18 +173,31 @@ def _of_a_box(members: Iterable[Verdict]) -> Verdict:
     return Verdict(True if starting else None)
 
 
-def _linked_parts(jobs: Mapping[str, JilJob]) -> Iterator[list[JilJob]]:
-    """The top jobs, in sets that have nothing to do with each other."""
-    linked: dict[JilJob, list[JilJob]] = {job: [] for job in jobs.values() if not job.box}
-    for job in jobs.values():
-        condition = condition_in(job)
-        for other in (
-            jobs[test.name] for test in (tests(condition) if condition else ()) if test.name in jobs
-        ):
-            linked[job.top].append(other.top)
-            linked[other.top].append(job.top)
-    seen: set[JilJob] = set()
-    for top in (each for each in linked if each not in seen):
-        part = reachable([top], linked.__getitem__)
-        seen.update(part)
-        yield part
+class _Links:
+    """Between top jobs. Each method's answer includes those that it is given."""
+
+    def __init__(self, jobs: Mapping[str, JilJob]) -> None:
+        self.tops = [job for job in jobs.values() if not job.box]
+        self._above: defaultdict[JilJob, list[JilJob]] = defaultdict(list)
+        self._below: defaultdict[JilJob, list[JilJob]] = defaultdict(list)
+        for job in jobs.values():
+            condition = condition_in(job)
+            for test in (each for each in (tests(condition) if condition else ()) if each.name in jobs):
+                self._above[job.top].append(jobs[test.name].top)
+                self._below[jobs[test.name].top].append(job.top)
+
+    def upstream(self, tops: Iterable[JilJob]) -> list[JilJob]:
+        return reachable(tops, self._above.__getitem__)
+
+    def downstream(self, tops: Iterable[JilJob]) -> list[JilJob]:
+        return reachable(tops, self._below.__getitem__)
+
+    def parts(self, without: set[JilJob]) -> Iterator[list[JilJob]]:
+        """Sets that have nothing to do with each other."""
+        seen = set(without)
+        for top in (each for each in self.tops if each not in seen):
+            part = reachable(
+                [top], lambda each: (it for it in self._above[each] + self._below[each] if it not in without)
+            )
+            seen.update(part)
+            yield part

@@ -78,6 +78,10 @@ def plan(
     for job, verdict in verdicts.items():
         if verdict.first:
             job.outcome.obstacles.insert(0, f"On the night of {verdict.first.night}, {verdict.first.words}.")
+        elif not verdict.was_played:
+            job.starts_otherwise(
+                "It was not played beside AutoSys's rules, as it depends on a job that was here before."
+            )
     by_file: defaultdict[tuple[str, bool], list[Definition]] = defaultdict(list)
     for top in tops:
         _set_active(top, active)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 
 from easytask_tui.config.settings import read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.service import state_folder, stores
+from easytask_tui.service import state_folder, stores, taking_the_store
 from easytask_tui.service.peers.membership import lock_identity
 from easytask_tui.service.peers.own_files import OwnFiles
 from easytask_tui.service.presence import Mode
@@ -42,7 +42,7 @@ class Serving:
         try:
             if not self._lead(open_scheduler(self._workspace, Mode.SERVICE, take_over=take_over, held=held)):
                 return
-        except (stores.OnlyForStandbys, LeaseHeld):
+        except (taking_the_store.OnlyForStandbys, LeaseHeld):
             if not take_over:  # from a console that was leading when the standby joined
                 raise
         self.as_standby(held=False)
@@ -114,7 +114,7 @@ class Serving:
 def _check_before_joining(workspace: Workspace, server: DatabaseServer) -> None:
     if present_format(server) is None:
         return
-    stores.note_as_its_own(workspace, server)
+    taking_the_store.note_as_its_own(workspace, server)
     with closing(Peers(server)) as peers:
         twin = peers.roster().peers.get(stores.place_of(workspace))
     if twin and twin.is_alive and twin.stage == Stage.SERVING and twin.lock != lock_identity(workspace):

@@ -18,7 +18,7 @@ from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import PutOnHold, Refused
 from easytask_tui.runners.processes import boot_id
-from easytask_tui.service import state_folder, stores
+from easytask_tui.service import state_folder, taking_the_store
 from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
 from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
@@ -67,7 +67,7 @@ def open_scheduler(
         files = None if take_over or standby else _Files.read(workspace, cache)
         if files and files.catalogue is None and not workspace.has_a_store:
             raise InvalidDefinitions(files.errors)
-        opened = stores.open_for_a_scheduler(workspace, boot_id(), as_standby=bool(standby))
+        opened = taking_the_store.open_for_a_scheduler(workspace, boot_id(), as_standby=bool(standby))
         store, writer = opened.store, opened.writer
         on_failure.callback(writer.close)
         membership = None
@@ -97,7 +97,7 @@ def open_scheduler(
         )
         on_failure.callback(scheduler.reader.close)
         if membership:
-            stores.note_as_its_own(workspace, store)
+            taking_the_store.note_as_its_own(workspace, store)
         scheduler.follows_a_crash, scheduler.buffer.unstored = crashed, started
         scheduler.taken_from = opened.taken_from if stored else None
         if standby:

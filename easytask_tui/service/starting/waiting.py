@@ -12,7 +12,7 @@ from aiohttp import web
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.service import state_folder, stores
+from easytask_tui.service import state_folder, stores, taking_the_store
 from easytask_tui.service.api import gate, health, refreshing
 from easytask_tui.service.api.admission import Admission
 from easytask_tui.service.api.gate import CALLER, IS_RELAYED, refuse
@@ -115,7 +115,7 @@ class Waiting:
         try:
             with closing(Reader(self._server)) as reader:
                 self.settings = for_this_machine(loaded_settings(reader), self._own_settings, self.workspace)
-            stores.note_as_its_own(self.workspace, self._server)
+            taking_the_store.note_as_its_own(self.workspace, self._server)
             self._cannot_read = None
         except WorkspaceError as error:
             self._cannot_read = str(error)
