@@ -211,7 +211,8 @@ class Scheduler:
         """Deals with all that happened while no scheduler ran."""
         place = self.membership.place if self.membership else None
         found = await recovery.adopt(self.engine, self._archive, self.runners, place)
-        for key in places.given_up_in(self.reader, place) if place and self.taken_from else ():
+        has_standbys = self.membership and self.membership.roster.has_standbys
+        for key in places.given_up_in(self.reader, place) if place and has_standbys else ():
             self.runners.stop(key)
         self._take_inputs()
         for problem in list(self.engine.problems.values()):

@@ -11,9 +11,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from http import HTTPStatus
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 from urllib.parse import urlsplit
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
@@ -23,7 +23,8 @@ from easytask_tui.service.transport import ORIGIN_HEADER, NoAnswer, NoScheduler
 SERVER_VARIABLE, TOKEN_VARIABLE = "EASYTASK_SERVER", "EASYTASK_TOKEN"
 VERSION_HEADER, CLIENT_HEADER = "X-EasyTask-Version", "X-EasyTask-Client"
 
-_TO_CONNECT = 5.0
+_Answer = TypeVar("_Answer")
+_TO_CONNECT, _FOR_A_TAKEOVER = 5.0, 20.0
 _KEPT_CONNECTIONS = 4
 _DEAD_LINK_AFTER = 10  # seconds in which the other machine acknowledges nothing
 _POLL = 0.1
@@ -79,7 +80,7 @@ class Server:
 
     def greet(self) -> dict[str, Any]:
         """What it last said of its health. This comes before anything else, to find another version early."""
-        return self._health or self.health(2 * _TO_CONNECT)
+        return self._health or self._through_a_takeover(lambda: self.health(2 * _TO_CONNECT))
 
     def health(self, patience: float) -> dict[str, Any]:
         asked_at = time.time()
@@ -104,7 +105,8 @@ class Server:
         if path == "/health":
             return self.health(max(patience, _TO_CONNECT))
         self.greet()
-        return self._as_json(self._exchange(path, body, patience))
+        ask = partial(self._exchange, path, body, patience)
+        return self._as_json(ask() if path == "/stop" else self._through_a_takeover(ask))
 
     def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> Reply:
         """It waits as long as the scheduler is there, or until `give_up` says so."""
@@ -113,7 +115,17 @@ class Server:
             self._trouble and self._origin == "console"
         ):  # which keeps asking for its health; keys must not wait
             raise NoAnswer(str(self._trouble))
-        return self._exchange(path, body, None, give_up)
+        return self._through_a_takeover(lambda: self._exchange(path, body, None, give_up))
+
+    def _through_a_takeover(self, ask: Callable[[], _Answer]) -> _Answer:
+        """A standby does not listen while it loads the state. A console asks again by itself."""
+        waits = len(self._addresses) > 1 and self._origin != "console"
+        until = time.monotonic() + _FOR_A_TAKEOVER * waits
+        while time.monotonic() < until:
+            with suppress(NoScheduler, NoAnswer):
+                return ask()
+            time.sleep(_POLL)
+        return ask()
 
     def close(self) -> None:
         for idle in self._idle.values():

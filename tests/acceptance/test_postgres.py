@@ -1,6 +1,7 @@
 """A real scheduler with its store in PostgreSQL."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -153,7 +154,7 @@ def test_a_copy_of_the_workspace_cannot_write_beside_it_or_lose_its_jobs(make_wo
     for command in (["serve"], ["move-store", "--to-sqlite"], ["restore", backup]):
         assert f"a scheduler is running on this store, in {place.root}" in fails(copy, *command)
     place.cli("stop")
-    assert "may still be running: etl/first" in fails(copy, "serve")
+    assert re.search("may still be running in .*: etl/first", fails(copy, "serve"))
     place.serve()
     finish(place)
 

@@ -368,3 +368,18 @@ def test_a_standby_of_an_older_version_is_unwell_and_never_leads(make_workspace,
     other.cli("health", exits=1)
     one.cli("stop")
     assert older.wait() == 1
+
+
+def test_a_machine_with_no_api_does_not_listen_and_loses_no_token(make_workspace, store):
+    port = free_port()
+    token = f'[[api.tokens]]\nname = "ops"\nrole = "viewer"\nsha256 = "{digest_of("secret")}"\n'
+    one = make_workspace(CHAIN, settings=f'{store}[api]\nlisten = "127.0.0.1:{port}"\n{token}')
+    other = make_workspace(CHAIN, settings=store)
+    for each in (one, other):
+        each.serve("--standby")
+    one.cli("stop")
+    wait_to_lead(other)
+    other.cli("events", "enable", "etl")
+    one.serve("--standby")
+    env = os.environ | {"EASYTASK_TOKEN": "secret", "EASYTASK_SERVER": f"http://127.0.0.1:{port}"}
+    assert "etl/second" in pair.run("status", env=env)

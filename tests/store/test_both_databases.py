@@ -13,6 +13,7 @@ from easytask_tui.service.reading.read import Local
 from easytask_tui.service.reading.reads import Reads
 from easytask_tui.store import copying, past
 from easytask_tui.store.archive import Archive
+from easytask_tui.store.database import StoreError, StoreLost
 from easytask_tui.store.postgres.copying import from_sqlite
 from easytask_tui.store.postgres.server import Postgres
 from easytask_tui.store.postgres.session import PostgresSession
@@ -104,3 +105,16 @@ def test_values_that_a_database_might_refuse_are_stored(new_store):
         with closing(Reader(store)) as reader:
             assert reader.events_with_key("dana", noise)[0].id == 2**40
             assert list(Archive(reader, run.settings).known_files("f")) == [noise + "\udce9"]
+
+
+def test_no_commit_goes_into_a_database_that_has_gone_back_even_after_a_lost_answer(postgres):
+    database = postgres.new_database()
+    with closing(PostgresSession(Postgres(postgres.url(database)), "here")) as session:
+        session.commit([])
+        postgres.sql("UPDATE easytask_lease SET commits = commits + 1", database)  # stored, with no answer
+        session.reconnect()
+        postgres.sql("UPDATE easytask_lease SET commits = commits - 1", database)
+        with pytest.raises(StoreError):
+            session.commit([])
+        with pytest.raises(StoreLost, match="has gone back"):
+            session.reconnect()

@@ -36,6 +36,11 @@ class Listeners:
             self._made_at = listening_since(workspace)
             on_failure.pop_all()
 
+    def close(self) -> None:
+        """Also if it has never served, so that the next can bind."""
+        for each in filter(None, (self._tcp, self._local)):
+            each.close()
+
     @asynccontextmanager
     async def serving(self, application: Callable[[Admission], web.Application]) -> AsyncIterator[None]:
         workspace, admission = self._workspace, Admission()

@@ -17,7 +17,7 @@ from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.postgres.peers import Peers, Silent
 
-_ASK_EVERY = 0.3
+_ASK_EVERY, _PATIENCE = 0.3, 15.0
 _QUIET_FOR = 3.0  # as while the other one starts again
 
 
@@ -85,7 +85,9 @@ class OtherMachineRunner:
         while attempts:
             question = TO_STOP.dump_json([key for key, each in attempts.items() if each.stop_wanted])
             try:
-                answer = await abandonable(partial(self._peers.ask, place, Subject.ATTEMPTS, question))
+                answer = await abandonable(
+                    partial(self._peers.ask, place, Subject.ATTEMPTS, question, _PATIENCE)
+                )
             except StoreError as error:
                 if isinstance(error, Silent) and time.monotonic() - heard_at > _QUIET_FOR:
                     self._note_silence(attempts)

@@ -26,7 +26,8 @@ def digest_of(catalogue: Catalogue, settings: Settings) -> str:
 
 def for_this_machine(stored: Settings, own: Settings, workspace: Workspace) -> Settings:
     """Roles and tokens are the store's, so that old files bring back none that was revoked."""
-    api = own.api and own.api.model_copy(update={"tokens": stored.api.tokens if stored.api else ()})
+    tokens = stored.api.tokens if stored.api else ()
+    api = own.api.model_copy(update={"tokens": tokens}) if own.api else stored.api
     kept = {name: getattr(own, name) for name in _OF_EACH_MACHINE - {"zone_found"}}
     return with_secrets(stored, workspace).model_copy(update=kept | {"api": api})
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from json import dumps
+from math import inf
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -28,9 +29,13 @@ class _Head:
 _HEAD = TypeAdapter(_Head)
 
 
-def ask(peers: Peers, place: str, path: str, body: bytes | None, caller: Caller) -> Reply:
+def ask(
+    peers: Peers, place: str, path: str, body: bytes | None, caller: Caller, patience: float = inf
+) -> Reply:
     head = _HEAD.dump_json(_Head(path, caller, body is not None))
-    status, _, answer = peers.ask(place, Subject.HTTP, b"%b\n%b" % (head, body or b"")).partition(b"\n")
+    status, _, answer = peers.ask(place, Subject.HTTP, b"%b\n%b" % (head, body or b""), patience).partition(
+        b"\n"
+    )
     return Reply(int(status), answer)
 
 

@@ -30,6 +30,6 @@ def stop_all(workspace: Workspace) -> list[str]:
                 raise NoAnswer(f"the scheduler in {alive[0] if alive else workspace.root} has not stopped")
             for place in [each for each in alive if each != roster.leader] or alive:
                 with suppress(Silent):
-                    relay.ask(peers, place, "/stop", b"{}", relay.owner_of(workspace))
+                    relay.ask(peers, place, "/stop", b"{}", relay.owner_of(workspace), _PATIENCE)
                 stopped[place] = None
             time.sleep(_POLL)

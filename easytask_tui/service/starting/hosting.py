@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.holds import ALL
 from easytask_tui.service.api import routes
@@ -30,10 +31,11 @@ _WHERE = {
 class Host:
     """`run` blocks the thread that calls it. Any thread, or a signal handler, may call `stop`."""
 
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(self, scheduler: Scheduler, own: Settings | None = None) -> None:
+        """`own` is for a standby: its machine's settings, which say where it listens."""
         self._scheduler = scheduler
         try:
-            api = None if scheduler.mode is Mode.ONE_SHOT else scheduler.settings.api
+            api = None if scheduler.mode is Mode.ONE_SHOT else (own or scheduler.settings).api
             self._listeners = Listeners(scheduler.workspace, api)
         except WorkspaceError:
             scheduler.close()
@@ -64,6 +66,7 @@ class Host:
 
     def _close(self) -> None:
         scheduler, membership = self._scheduler, self._scheduler.membership
+        self._listeners.close()
         stays = False
         if membership and scheduler.stopped_by == "STOP":
             stays = membership.roster.has_standbys and any(

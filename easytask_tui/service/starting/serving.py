@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from easytask_tui.config.settings import read_settings
+from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service import state_folder, stores, taking_the_store
 from easytask_tui.service.peers.membership import lock_identity
@@ -31,6 +31,7 @@ class Serving:
         self._role: Host | Waiting | None = None
         self._stopped_for: str | None = None
         self._has_started = False
+        self._last_leader: str | None = None  # until a takeover from it has gone through
 
     def stop(self, reason: str) -> None:
         self._stopped_for = reason
@@ -69,7 +70,9 @@ class Serving:
         """Says whether there is to be another."""
         try:
             try:
-                return self._lead(open_scheduler(self._workspace, Mode.SERVICE, held=held, standby=standby))
+                scheduler = open_scheduler(self._workspace, Mode.SERVICE, held=held, standby=standby)
+                scheduler.taken_from = self._last_leader = scheduler.taken_from or self._last_leader
+                return self._lead(scheduler, standby.settings)
             except LeaseHeld:
                 if held:
                     raise WorkspaceError(
@@ -77,6 +80,7 @@ class Serving:
                         "  Leave it out, and use `easytask events hold --all`."
                     ) from None
             waiting = Waiting(self._workspace, server, *standby)
+            self._last_leader = waiting.last_leader
             self._take_on(waiting)
             waiting.run(self._started)
             return not waiting.is_stopped
@@ -86,9 +90,9 @@ class Serving:
             time.sleep(_TRY_AGAIN_AFTER)
             return True
 
-    def _lead(self, scheduler: Scheduler) -> bool:
+    def _lead(self, scheduler: Scheduler, own: Settings | None = None) -> bool:
         """Says whether a standby has replaced it."""
-        host = Host(scheduler)
+        host = Host(scheduler, own)
         self._take_on(host)
         host.run(lambda: self._started(host.greeting()))
         if host.was_replaced and scheduler.membership and scheduler.membership.roster.has_standbys:
@@ -105,6 +109,7 @@ class Serving:
 
     def _started(self, messages: list[str]) -> None:
         if isinstance(self._role, Host):
+            self._last_leader = None
             gc.freeze()  # a pass over a million tasks would hold up triggers for seconds
         gc.enable()
         self._has_started = True

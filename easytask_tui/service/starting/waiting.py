@@ -37,6 +37,12 @@ from easytask_tui.store.reader import Reader
 _POLL, _LOOK_AT_FILES_EVERY = 0.05, 1.0
 _FOR_THE_LEADER_TO_RECONNECT = 4.0  # or each restart of the database could cause a takeover
 _FOR_A_NEW_LEADER = 40.0
+_HOW_TO_TELL = "`easytask events list` shows whether this took effect"
+
+
+def _without_rights(own: Settings) -> Settings:
+    """Its own files may have a token or a role that was revoked."""
+    return own.model_copy(update={"api": None, "operators": (), "roles": {}})
 
 
 class Waiting:
@@ -48,14 +54,19 @@ class Waiting:
         self, workspace: Workspace, server: DatabaseServer, lock: Lock, own: Settings, files: OwnFiles
     ) -> None:
         self.workspace, self.owner, self.since = workspace, workspace.owner, time.time()
-        self.settings = self._own_settings = own
+        self._own_settings, self.settings = own, _without_rights(own)
         self.is_stopped = False
         self._server, self._lock, self._files = server, lock, files
         self._cannot_read: str | None = None
         self._read_settings()
         state_folder.share(workspace, self.settings.share_with)
-        self._listeners = Listeners(workspace, self.settings.api)
-        self._membership = Membership(workspace, server).join(as_standby=True)
+        self._listeners = Listeners(workspace, own.api)
+        try:
+            self._membership = Membership(workspace, server).join(as_standby=True)
+        except StoreError:
+            self._listeners.close()
+            raise
+        self.last_leader = self._membership.roster.leader
 
     def stop(self, reason: str) -> None:
         log.info("the standby is %s", reason)
@@ -119,6 +130,8 @@ class Waiting:
             self._cannot_read = None
         except WorkspaceError as error:
             self._cannot_read = str(error)
+            if not isinstance(error, StoreAway):  # as with another version's store, which still takes events
+                self.settings = _without_rights(self._own_settings)
 
     # Requests
 
@@ -185,10 +198,10 @@ class Waiting:
                     )
                     if reply.status != HTTPStatus.MISDIRECTED_REQUEST:
                         return reply
+            except StoreAway as error:
+                raise StoreAway(f"this standby {error}; {_HOW_TO_TELL}") from None
             except Silent as silence:
                 if silence.was_taken and not may_repeat:
-                    raise StoreError(
-                        f"{silence}; `easytask events list` shows whether this took effect"
-                    ) from None
+                    raise StoreError(f"{silence}; {_HOW_TO_TELL}") from None
             await asyncio.sleep(_POLL)
-        raise StoreError("no scheduler leads; `easytask events list` shows whether this took effect")
+        raise StoreError(f"no scheduler leads; {_HOW_TO_TELL}")

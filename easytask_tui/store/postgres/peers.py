@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum, auto
+from math import inf
 from typing import Any, NamedTuple
 from uuid import uuid4
 
@@ -115,8 +116,8 @@ class Peers:
         with self._connected() as connection:
             connection.execute(changing.where(CALL.c.id == call.id))
 
-    def ask(self, place: str, subject: str, question: bytes = b"") -> bytes:
-        """It waits for as long as the process that was there lives."""
+    def ask(self, place: str, subject: str, question: bytes = b"", patience: float = inf) -> bytes:
+        """It waits only while the process that was there lives."""
         there = select(PEER.c.holder).where(
             PEER.c.place == place, PEER.c.stage != Stage.LEFT, PEER.c.seen_at > _NOW - LEASE_LASTS
         )
@@ -133,6 +134,8 @@ class Peers:
                 with self._connected() as connection:
                     found = connection.execute(looking).first()
                 if found is None or found.answer is not None or found.holder != holder:
+                    break
+                if time.monotonic() - began > patience:
                     break
         finally:
             was_taken = self._withdraw(call)

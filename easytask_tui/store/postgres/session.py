@@ -38,10 +38,12 @@ _ROWS_IN_A_STATEMENT, _SENT_AT_ONCE = 500, 1 << 20
 _DIALECT = PGDialect(paramstyle="format")  # type: ignore[no-untyped-call]
 
 _TIMELINE = "left(pg_walfile_name(pg_current_wal_lsn()), 8)"
-# With another holder, the NULL fails the transaction. The setting makes sure that the commit is on disk.
+# With another holder, or a lower count, the NULL fails the transaction.
+# The setting makes sure that the commit is on disk.
 _COUNT = f"""
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
-    UPDATE {LEASE.name} SET commits = CASE WHEN holder = '{{holder}}' THEN commits + 1 END, timeline = {_TIMELINE}
+    UPDATE {LEASE.name} SET timeline = {_TIMELINE},
+        commits = CASE WHEN holder = '{{holder}}' AND commits >= {{known}} THEN commits + 1 END
 """
 
 
@@ -67,7 +69,6 @@ class PostgresSession:
         `may_follow` may raise to refuse.
         """
         self._server, self._holder, self._note_commit = server, uuid4().hex, note_commit
-        self._count = _COUNT.format(holder=self._holder)
         self._database = server.open(writable=True)
         self._trouble: StoreError | None = None
         self._closed = threading.Event()
@@ -113,7 +114,8 @@ class PostgresSession:
 
     # The lease
 
-    def _renew(self, connection: psycopg.Connection[Any], lasts: float = LEASE_LASTS) -> None:
+    def _renew(self, connection: psycopg.Connection[Any], lasts: float = LEASE_LASTS) -> int:
+        """Gives the count of commits."""
         known, asked_at = self._commits, _uptime()  # read first, as a commit may be under way
         renewing = f"UPDATE {LEASE.name} SET expires_at = {NOW} + %s WHERE holder = %s RETURNING commits"
         found = connection.execute(renewing, (lasts, self._holder)).fetchone()
@@ -124,17 +126,20 @@ class PostgresSession:
                 f"its store {self._server} has gone back, and lacks its last {known - found[0]:,} commits"
             )
         self._held_until = asked_at + lasts
+        return int(found[0])
 
     def _keep_renewing(self) -> None:
         """In a thread, since loading many definitions keeps the scheduler's loop busy for longer than the lease."""
         while not self._closed.is_set():
+            driver = self._driver
             try:
                 with self._server.explained("reach"), closing(self._connect()) as connection:
                     while not self._closed.wait(RENEW_EVERY):
                         self._renew(connection)
             except StoreError as error:
-                self._trouble = error
-                self._closed.wait(RENEW_EVERY)
+                if self._driver is driver:  # or this is the outage that `reconnect` has since ended
+                    self._trouble = error
+                    self._closed.wait(RENEW_EVERY)
 
     def check(self) -> None:
         if self._trouble:
@@ -147,10 +152,15 @@ class PostgresSession:
         with self._server.explained("reach"):
             self._driver = self._connect()
             # The lock waits for a commit that had no answer, and is still under way.
-            self._renew(self._driver)
+            self._commits = self._renew(self._driver)
+        self._note_commit(self._commits)
         self._trouble = None
 
     # Writing
+
+    @property
+    def _count(self) -> str:
+        return _COUNT.format(holder=self._holder, known=self._commits)
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
