@@ -14,7 +14,9 @@ from easytask_tui.service.server import Place
 def complete_target(context: typer.Context, incomplete: str) -> list[str]:
     given = context.find_root().params  # as typed: Typer has not converted them yet
     try:
-        where = Where(given["directory"] and Path(given["directory"]), given["server"])
+        where = Where(
+            given["directory"] and Path(given["directory"]), ",".join(given["server"] or ()) or None
+        )
         return _names_at(where.server() or where.workspace).starting_with(incomplete)
     except (WorkspaceError, OSError, typer.BadParameter):  # the command itself will say what is wrong
         return []

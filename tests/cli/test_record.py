@@ -149,6 +149,7 @@ def test_the_handover_has_all_that_is_open_and_what_was_done(served, easytask):
         "freezes": ["cold"],
         "bypasses": ["eod/fees"],
         "disabled": ["off"],
+        "not_saved": ["off"],
         "repairs": ["broken", "pay", "held", "cold", "eod/fees", "off", "broken"],
         "closed_problems": [],
     }

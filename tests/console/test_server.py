@@ -52,6 +52,7 @@ async def test_a_lost_connection_shows_and_the_console_carries_on(listening):
         async with seated_at(prepare_console(place.server(url=link.url)), (100, 30)) as seat:
             await seat.press("r", "y", "l")
             await seat.sees("the first line")
+            await seat.sees("RUNNING")
             link.cut()
             await seat.sees("RUNNING", "not live")
             await seat.sees("the first line")

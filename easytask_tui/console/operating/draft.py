@@ -69,6 +69,7 @@ FIELDS = (
 
 
 _FIRST_OF_MANY = Field("from", "f", "first date", "only the run above", _DATE_HINT, _run_date)
+_HELD_FROM = Field("from", "f", "from", "now", "Such as 23:00, 2h or 2027-01-04T23:00.", _until)
 
 
 @dataclass(frozen=True)
@@ -133,9 +134,8 @@ class Draft:
         takes -= set() if self.may_repeat else {"repeat"}
         takes -= set() if {"downstream", "except"} & self.options.keys() else {"except"}
         found = [each for each in (*self.parameters, *FIELDS) if each.option in takes]
-        if self.verb is Verb.RERUN_TASK:
-            return [_FIRST_OF_MANY if each.option == "from" else each for each in found]
-        return found
+        own_start = {Verb.RERUN_TASK: _FIRST_OF_MANY, Verb.HOLD: _HELD_FROM}.get(self.verb)
+        return [own_start if own_start and each.option == "from" else each for each in found]
 
     @property
     def missing(self) -> Field | None:
