@@ -73,6 +73,7 @@ class Scheduler:
     ) -> None:
         self.membership, self.own_files = membership, OwnFiles(workspace)
         self.has_other_files = False  # than those that were loaded when it took over
+        self._digested: tuple[Catalogue, Settings, str] | None = None
         self.taken_from: str | None = None  # the place of the scheduler that led before
         self.workspace, self.mode, self.settings = workspace, mode, settings
         self.since, self.owner = time.time(), workspace.owner
@@ -199,7 +200,14 @@ class Scheduler:
         """Once they have been the same as what is loaded, any later change is meant."""
         if self.has_other_files:
             seen = await asyncio.to_thread(self.own_files.look)
-            self.has_other_files &= seen.digest != digest_of(self.catalogue, self.settings)
+            self.has_other_files &= seen.digest != self.loaded_digest()
+
+    def loaded_digest(self) -> str:
+        """It is asked for twice a second, and takes a pass over every job."""
+        catalogue, settings = self.catalogue, self.settings
+        if not (self._digested and self._digested[0] is catalogue and self._digested[1] is settings):
+            self._digested = catalogue, settings, digest_of(catalogue, settings)
+        return self._digested[2]
 
     def set_debug(self, on: bool) -> None:
         log.setLevel(logging.DEBUG if on else logging.INFO)

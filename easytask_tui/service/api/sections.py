@@ -7,7 +7,6 @@ from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.names import is_within, section_in
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.events import Event, Force, Rerun
-from easytask_tui.engine.model.graphs import reachable
 
 
 def spelt_out(events: Iterable[Event], engine: Engine) -> Iterator[Event]:
@@ -23,6 +22,6 @@ def _members(job: Job, section: str, event: Event) -> list[str]:
     names = [name for name, task in job.tasks.items() if is_within(task.section, section)]
     if isinstance(event, Force | Rerun):  # the others follow these, in their order
         after = (each for name in names for each in job.dependents.get(name, ()))
-        following = set(reachable(after, lambda name: job.dependents.get(name, ())))
+        following = job.with_downstream(after)
         names = [name for name in names if name not in following]
     return [job.tasks[name].full_name for name in names]

@@ -5,13 +5,11 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.service.api import health
 from easytask_tui.service.api.refreshing import OTHER_FILES
 from easytask_tui.service.peers import relay
 from easytask_tui.service.peers.membership import Membership, Subject, says
-from easytask_tui.service.peers.own_files import digest_of
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.postgres.peers import Peer, Stage
 
@@ -23,7 +21,6 @@ class Leading:
     def __init__(self, scheduler: Scheduler, membership: Membership) -> None:
         self._scheduler, self._membership = scheduler, membership
         self._differs_since: dict[str, float] = {}  # by place
-        self._digested: tuple[Catalogue, object, str] | None = None
 
     async def run(self) -> None:
         scheduler, membership = self._scheduler, self._membership
@@ -61,16 +58,10 @@ class Leading:
         if not peer.is_alive:
             return "this standby is silent, so it would not take over. Start it, or acknowledge this if it has gone"
         told = says(peer)
-        if "files" not in told or told["files"] == self._loaded():
+        if "files" not in told or told["files"] == self._scheduler.loaded_digest():
             self._differs_since.pop(peer.place, None)
         elif time.monotonic() - self._differs_since.setdefault(peer.place, time.monotonic()) > TO_COPY_FILES:
             return (
                 told["trouble"] or "this standby's files differ from those that are loaded; copy them there"
             )
         return told.get("trouble") if told.get("files") else None
-
-    def _loaded(self) -> str:
-        catalogue, settings = self._scheduler.catalogue, self._scheduler.settings
-        if not (self._digested and self._digested[0] is catalogue and self._digested[1] is settings):
-            self._digested = catalogue, settings, digest_of(catalogue, settings)
-        return self._digested[2]
