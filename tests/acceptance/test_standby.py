@@ -299,6 +299,7 @@ def test_a_restart_of_the_database_causes_no_takeover(two, own_cluster):
     one.open_gate("first")
     own_cluster.start()
     wait_for(other, "etl", "SUCCESS")
+    until(lambda: probe(other.workspace).status == "ok", "the standby to read the store again")
     assert (leads(one), stands_by(other), len(one.starts("second"))) == (True, True, 1)
 
 
