@@ -31,7 +31,10 @@ screenshots: .venv/.installed-dev
 
 soak: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.soak
+	$(BIN)/python -m benchmarks.soak --takeovers 100 --runs 20000 --calm 20
+	$(BIN)/python -m tests.referee --seeds 20000 --jobs 2
 	$(BIN)/python -m tests.referee --real --seeds 100
+	$(BIN)/python -m tests.referee --pair --seeds 100
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -106,6 +106,7 @@ class Settings(Fields):
     state_dir: Annotated[str, BeforeValidator(values.absolute_path)] | None = None
     store: Secret | None = None  # None is SQLite, in the state folder
     shared_folders: Flag = False
+    synchronous_replication: Flag = False
     api: Api | None = None
     broker: Secret | None = None
     notifiers: dict[Label, Secret] = Field(default_factory=dict)

@@ -102,14 +102,15 @@ class Scheduler:
             self._has_attempt,
             self._note_worker,
             self.set_condition,
+            lambda host: self.engine.policy.is_a_schedulers(host),
         )
         stored, workers = self.reader.scheduler(), self.reader.workers()
-        self._remote = RemoteRunner(
+        self.remote = RemoteRunner(
             workspace, settings, stored.identity, workers, access, restored_at=stored.restored_at
         )
         local = LocalRunner(workspace, settings, self._queue_report)
         others = [OtherMachineRunner(membership.peers, self._queue_report)] if membership else []
-        self.runners = RunnerRouter([*others, local, self._remote], self._queue_report)
+        self.runners = RunnerRouter([*others, local, self.remote], self._queue_report)
         self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
 
     def restore(self, catalogue: Catalogue | None = None) -> None:
@@ -194,7 +195,15 @@ class Scheduler:
         self.settings = settings
         self.outbox.configure(settings)
         self.runners.configure(settings)
-        self.engine.policy = Policy.of(settings, machine=socket.gethostname(), only=self.engine.policy.only)
+        self.renew_policy()
+
+    def renew_policy(self) -> None:
+        self.engine.policy = Policy.of(
+            self.settings,
+            machine=socket.gethostname(),
+            machines=self.membership.machines if self.membership else frozenset(),
+            only=self.engine.policy.only,
+        )
 
     async def compare_own_files(self) -> None:
         """Once they have been the same as what is loaded, any later change is meant."""
@@ -245,6 +254,7 @@ class Scheduler:
             self.commit()
 
     async def run(self) -> None:
+        self._writer.give_way_if_stuck()
         pruner = Pruner(
             self.workspace,
             self.reader,
@@ -415,7 +425,7 @@ class Scheduler:
 
     @property
     def broker_warning(self) -> str | None:
-        error = self._remote.connections.broker_error
+        error = self.remote.connections.broker_error
         return error and f"the broker cannot be reached: {error}"
 
     @property
@@ -528,7 +538,7 @@ class Scheduler:
         with suppress(StoreError):
             self._writer.close()
         if self.membership:
-            self.membership.close(self.membership.stage)
+            self.membership.close()
         self._lock.release()
 
     def _queue_report(self, report: Report) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
 
+from easytask_tui.config.settings import settings_from_store
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.holds import ALL, Hold
@@ -56,13 +57,17 @@ def open_for_a_scheduler(workspace: Workspace, boot: str, *, as_standby: bool = 
             raise OnlyForStandbys
         if not as_standby:
             refuse_if_running_elsewhere(connection, workspace)
-        if earlier.has_failed_over and earlier.place != place:
+        if earlier.has_failed_over and earlier.place != place and not _loses_no_commits(connection):
             _hold_everything(connection, earlier.place)
 
     session = PostgresSession(server, place, may_follow, note.count)
     last = session.earlier
     other = last.place if last.place not in ("", place) else None
     return Opened(server, Writer(session, boot), other, has_been_alone=not (other or last.has_standbys))
+
+
+def _loses_no_commits(connection: Connection) -> bool:
+    return settings_from_store(connection.scalar(select(SCHEDULER.c.settings))).synchronous_replication
 
 
 def _hold_everything(connection: Connection, last_place: str) -> None:

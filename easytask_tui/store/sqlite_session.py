@@ -43,6 +43,9 @@ class SqliteSession:
     def reconnect(self) -> None:
         pass
 
+    def give_way_if_stuck(self) -> None:
+        """A file has no standby."""
+
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         with explained(self._path, "write to"), self._connection.begin():

@@ -104,6 +104,9 @@ class Session(Protocol):
     def reconnect(self) -> None:
         """After `StoreAway`. It blocks."""
 
+    def give_way_if_stuck(self) -> None:
+        """From now on, a standby may take the store if the calling thread stops running."""
+
     def transaction(self) -> AbstractContextManager[Connection]: ...
 
     def commit(self, batches: Iterable[Batch]) -> None: ...
@@ -120,6 +123,7 @@ class Writer:
             self._session.transaction,
             self._session.close,
         )
+        self.give_way_if_stuck = self._session.give_way_if_stuck
         with looking_at(store) if isinstance(store, Path) else store.transaction() as connection:
             self._read_counters(connection)
 

@@ -303,8 +303,12 @@ def test_a_restart_of_the_database_causes_no_takeover(two, own_cluster):
     assert (leads(one), stands_by(other), len(one.starts("second"))) == (True, True, 1)
 
 
-def test_everything_is_held_if_the_leader_and_the_primary_are_lost_together(make_workspace, own_cluster):
-    one = make_workspace(CHAIN, settings=f'store = "{own_cluster.url("postgres")}"\n')
+@pytest.mark.parametrize("is_synchronous", [False, True])
+def test_everything_is_held_if_the_leader_and_the_primary_are_lost_together(
+    make_workspace, own_cluster, is_synchronous
+):
+    declared = f"synchronous_replication = {str(is_synchronous).lower()}"
+    one = make_workspace(CHAIN, settings=f'store = "{own_cluster.url("postgres")}"\n{declared}\n')
     other = copy_of(make_workspace, one)
     leader = one.serve("--standby")
     promote = own_cluster.copy_as_a_replica()
@@ -313,11 +317,12 @@ def test_everything_is_held_if_the_leader_and_the_primary_are_lost_together(make
     promote()
     other.serve("--standby")
     wait_to_lead(other)
-    assert "failed over" in other.json("health")["holds"]["everything"]
+    assert ("failed over" in other.json("health")["holds"].get("everything", "")) != is_synchronous
 
 
-def test_a_leader_that_is_suspended_in_the_middle_of_a_commit_stores_and_starts_nothing(
-    make_workspace, postgres
+@pytest.mark.parametrize("how", [signal.SIGSTOP, 0], ids=["suspended", "only its loop is stuck"])
+def test_a_leader_that_hangs_in_the_middle_of_a_commit_stores_and_starts_nothing(
+    make_workspace, postgres, how
 ):
     url = postgres.url(postgres.new_database())
     one = make_workspace({"name": "x", "cmd": counted("x")}, settings=f'store = "{url}"\n')
@@ -328,7 +333,7 @@ def test_a_leader_that_is_suspended_in_the_middle_of_a_commit_stores_and_starts_
         sent = other.spawn("events", "force-run", "x")
         waits = "SELECT 1 FROM pg_locks WHERE NOT granted AND relation = 'attempt'::regclass"
         until(lambda: watcher.execute(waits).fetchone(), "the commit to be under way")
-        leader.send_signal(signal.SIGSTOP)
+        leader.send_signal(how)
         until(
             lambda: watcher.execute(
                 "SELECT 1 FROM easytask_lease WHERE place LIKE %s", [f"{other.root} %"]
@@ -384,3 +389,63 @@ def test_a_machine_with_no_api_does_not_listen_and_loses_no_token(make_workspace
     one.serve("--standby")
     env = os.environ | {"EASYTASK_TOKEN": "secret", "EASYTASK_SERVER": f"http://127.0.0.1:{port}"}
     assert "etl/second" in pair.run("status", env=env)
+
+
+def test_a_machines_name_means_that_machine_whichever_leads(make_workspace, store, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    steps = [
+        on("alpha", "first", f"echo it began; {gated('first')}"),
+        on("beta", "second", gated("second")) | {"depends_on": ["first"]},
+    ]
+    watcher = on("alpha", "load", counted("load")) | {"on_file": f"{inbox}/*"}
+    alpha, beta = (
+        make_workspace(
+            {"name": "etl", "tasks": steps},
+            watcher,
+            settings=f'{store}shared_folders = true\nlocal_hosts = "{name}"\n',
+        )
+        for name in ("alpha", "beta")
+    )
+    for each in (beta, alpha):
+        each.serve("--standby")
+    (inbox / "a").touch()
+    wait_for(beta, "load", "SUCCESS")
+    begin(beta)
+    assert "it began" in beta.cli("logs", "first").stdout
+
+    beta.cli("stop")
+    (inbox / "b").touch()
+    wait_to_lead(alpha)
+    alpha.open_gate("first")
+    wait_for(alpha, "etl/first", "SUCCESS")
+    until(lambda: len(alpha.starts("load")) == 2, "the file that came during the takeover")
+    beta.serve("--standby")
+    wait_for(alpha, "etl/second", "RUNNING")
+    beta.cli("stop")
+    beta.open_gate("second")
+    wait_for(alpha, "etl", "SUCCESS")
+    started = [len(each.starts(name)) for each in (alpha, beta) for name in ("first", "second", "load")]
+    assert started == [1, 0, 2, 0, 1, 0]
+
+
+def test_a_standby_that_lacks_a_variable_or_has_another_profile_is_a_problem(
+    make_workspace, store, monkeypatch
+):
+    one = make_workspace(
+        {"name": "x", "cmd": "true", "profile": "db", "secrets": {"KEY": "env:DB_KEY"}}, settings=store
+    )
+    (one.root / "profiles").mkdir(exist_ok=True)
+    (one.root / "profiles/db").write_text("DB=new\n")
+    other = copy_of(make_workspace, one)
+    (other.root / "profiles/db").write_text("DB=old\n")
+    with monkeypatch.context() as with_it:
+        with_it.setenv("DB_KEY", "secret")
+        one.serve("--standby")
+    other.serve("--standby")
+    until(lambda: "lacks $DB_KEY" in str(problems(one, "standby")), "the problem", 30)
+    other.cli("stop")
+    monkeypatch.setenv("DB_KEY", "secret")
+    other.serve("--standby")
+    until(lambda: "profiles differ" in str(problems(one, "standby")), "the problem", 30)
+    (other.root / "profiles/db").write_text("DB=new\n")
+    until(lambda: not problems(one, "standby"))

@@ -1,5 +1,7 @@
 """A run whose local steps began on another scheduler's machine."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support.play import after, group, single, task
@@ -75,3 +77,13 @@ def test_a_rerun_waits_too_unless_it_is_of_a_single_task(begun_on_alpha):
     for name in ("job", "one"):
         play.send("RERUN_TASK", name)
     assert running(play) == ["one"]
+
+
+def test_a_step_that_names_the_new_machine_neither_waits_nor_takes_the_run_there(begun_on_alpha):
+    play = begun_on_alpha(group(a=task(), b=after("S:a", run_on_host="beta"), c=after("S:b")))
+    play.force()
+    play.leads_in("beta")
+    play.engine.policy = replace(play.engine.policy, own_names=frozenset({"localhost", "beta"}))
+    play.exits("a")
+    play.exits("b")
+    assert "its run began in alpha" in play.row("c").reason

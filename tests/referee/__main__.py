@@ -9,6 +9,8 @@ from multiprocessing import get_context
 
 from tests.referee.excuses import EXCUSES
 from tests.referee.game import Game, print_fact
+from tests.referee.pair_driver import PairDriver
+from tests.referee.real_driver import RealDriver
 from tests.referee.search import collect_less_often, play_seeds, shrink
 
 SEEDS_AT_ONCE = 25
@@ -33,9 +35,11 @@ def main():
     parser.add_argument("--examples", type=int, default=1, help="how many failures of each kind to shrink")
     parser.add_argument("--kind", default="", help="shrink only the kinds that have these words")
     parser.add_argument("--log", action="store_true", help="also print all that happens in each example")
-    parser.add_argument(
-        "--real", action="store_true", help="use real processes and SIGKILL; nothing is shrunk"
-    )
+    for flag, driver, meaning in (
+        ("--real", RealDriver, "use real processes and SIGKILL; nothing is shrunk"),
+        ("--pair", PairDriver, "the same, with a standby that takes over"),
+    ):
+        parser.add_argument(flag, dest="real", action="store_const", const=driver, help=meaning)
     options = parser.parse_args()
 
     seeds = range(options.first, options.first + options.seeds)
@@ -43,7 +47,7 @@ def main():
     by_kind, counts, took = {}, Counter(), 0
     with ProcessPoolExecutor(options.jobs, get_context("spawn"), collect_less_often) as pool:
         for failures, used, seconds in (pool.map if options.jobs > 1 else map)(
-            partial(play_seeds, is_real=options.real), batches
+            partial(play_seeds, real=options.real), batches
         ):
             counts, took = counts + used, took + seconds
             for seed, failure in failures:
@@ -59,7 +63,7 @@ def main():
                 print_log(small)
     failed = sum(map(len, by_kind.values()))
     print("\nGames that used each excuse:", ", ".join(f"{name} {counts[name]}" for name in EXCUSES))
-    sizes = (f"{counts[each]} {each}" for each in ("events", "commands", "kills"))
+    sizes = (f"{counts[each]} {each}" for each in ("events", "commands", "kills", "takeovers"))
     print("Those that passed had", ", ".join(sizes))
     print(f"{failed} of {len(seeds)} seeds failed. A seed took {1000 * took / len(seeds):.0f} ms of CPU.")
     return bool(failed)

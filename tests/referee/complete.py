@@ -172,6 +172,8 @@ def _check_waiting(judge, run):
             continue
         if step.called and not step.called.is_finished:
             continue
+        if is_named(problems_of(judge, [job], ["elsewhere"]), run):
+            continue
         if step.last_result and is_busy_above:  # it runs again, and so waits for all its last inputs
             continue
         needs = judge.needs.of_step(step)

@@ -177,6 +177,7 @@ class Driver:
 
     store_error = None
     can_pass_time = True
+    machine = "alpha"  # that leads
     lines = ()  # what the command of any `on_output` prints. None if it fails
 
     def __init__(self, files, tell):
@@ -211,7 +212,11 @@ class Driver:
         loaded, settings = read_workspace(self.workspace)
         if not loaded.catalogue and not self.catalogue:
             raise InvalidWorkspace("\n".join(map(str, loaded.errors)))
-        started = {"started_at": self.now, "settings": settings.model_dump(mode="json")}
+        started = {
+            "started_at": self.now,
+            "settings": settings.model_dump(mode="json"),
+            "place": self.machine,
+        }
         self._writer.commit(Changes(), Extras(scheduler=started), self.now)
         self._archive = Archive(self._reader, settings)
         self._archive.know(loaded.catalogue.jobs if loaded.catalogue else {})
@@ -292,6 +297,7 @@ class Driver:
     # What an operator reads
 
     def look(self):
+        self.engine.review_waits_for_another_machine(self.now)
         self._finish_turn()
         return self.history.look(self.now)
 
@@ -362,7 +368,7 @@ class Driver:
     def _finish_turn(self, **inputs):
         changes = self._store()
         launches = [each for each in changes.instructions if isinstance(each, Launch)]
-        started = list(map(_command, launches))
+        started = [_command(each, self.machine) for each in launches]
         self.live |= {each.key: each for each in started}
         entries = [each for each in changes.journal if each.run_id and each.state]
         if entries or started or inputs:
@@ -394,10 +400,17 @@ def _asked(root, pattern):
     return [kind(root, pattern, [pattern.split("/")])] if kind else []
 
 
-def _command(launch):
+def _command(launch, machine):
     params = dict(launch.variables)
     item = params.pop(ITEM, None)
     when = (launch.run_date, launch.scheduled.timestamp())
     line = params.pop(LINE, None)
-    given = (params, item, launch.file or line, dict(launch.values), bool(launch.awaited))
+    given = (
+        params,
+        item,
+        launch.file or line,
+        dict(launch.values),
+        bool(launch.awaited),
+        None if launch.queue else machine,
+    )
     return facts.Command(launch.key, launch.run_id, launch.full_name, launch.task.cmd, *when, *given)

@@ -50,6 +50,7 @@ class Command(NamedTuple):
     file: str | None  # or its line
     values: dict  # that other commands published, as {"V:task.key": value}
     only_waits: bool  # it is the file or the command of a `wait_for`
+    machine: str | None = None  # the leader's, if it ran there and the workspace has a standby
 
 
 class Exit(NamedTuple):

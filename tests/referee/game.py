@@ -44,7 +44,7 @@ class Game:
     def __init__(self, *documents, log=None, driver=Driver):
         self.judge, self._log = Judge(LIMITS), log
         self.documents = self._loaded = list(documents)
-        self._tokens, self._last_look = 0, None
+        self._tokens, self._last_look, self.takeovers = 0, None, 0
         self.driver = driver(FILES, self._hear)
         self.driver.write(self.documents)
 
@@ -236,6 +236,13 @@ class Game:
     def restart(self):
         self.stop()
         self.start()
+
+    def take_over(self):
+        """The other of two machines comes to lead. They share no folders, and the game begins on the first."""
+        self.stop()
+        self.driver.machine = "beta" if self.driver.machine == "alpha" else "alpha"
+        self.start()
+        self.takeovers += 1
 
     def change(self, name, only=False, **fields):
         """With `only`, no other definition is refreshed."""

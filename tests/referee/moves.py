@@ -20,6 +20,7 @@ KINDS = {
     "backfill": 3,
     "acknowledge": 1,
     "restart": 2,
+    "takeover": 2,
     "outage": 3,
     "edit": 3,
     "reshape": 2,
@@ -322,6 +323,9 @@ class Player:
 
     def _restart(self):
         yield move("restart")
+
+    def _takeover(self):
+        yield move("take_over")
 
     def _outage(self):
         yield move("stop")

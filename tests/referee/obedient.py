@@ -22,6 +22,7 @@ def check_start(judge, attempt, needs, was_under_way):
         _check_approval(whole, step, task)
     if is_forced:
         return
+    _check_machine(attempt)
     _check_slots(judge, step, task)
     if earlier:
         _check_retry(attempt, earlier, task)
@@ -99,6 +100,20 @@ def _with_times(text, run, at):
     }
     name, _, placeholder = text.partition(" ")
     return f"{name} {forms[placeholder] if at else ''}" if placeholder else text
+
+
+def machine_of(run):
+    """That of its latest command on a leader's machine, whose files its next such command may need."""
+    steps = (each for step in run.steps.values() for each in (step, *step.items.values()))
+    local = [each for step in steps for each in step.attempts if each.command.machine]
+    return max(local, key=lambda each: each.turn).command.machine if local else None
+
+
+def _check_machine(attempt):
+    step, machine = attempt.step, attempt.command.machine
+    is_the_only_step = len(step.run.steps) == 1 and step.item is None
+    if machine and machine_of(step.run) not in (None, machine) and not is_the_only_step:
+        _accuse("started away from its run's files", step)
 
 
 def _check_alone(judge, step):

@@ -47,6 +47,7 @@ def late_evening_zone():
 class RealDriver:
     can_pass_time = False
     lines = ()
+    machine = None  # a takeover is only a restart here
 
     def __init__(self, files, tell, rng, counts):
         self._tell, self._rng, self._counts = tell, rng, counts
@@ -137,10 +138,13 @@ class RealDriver:
         """In the middle of the work that an input has just caused."""
         if self._rng.random() < CHANCE_OF_A_KILL:
             time.sleep(self._rng.uniform(0, 0.05))
-            self._kill()
-            self._write(self._loaded)
-            self._spawn()
-            self._write(self._documents)
+            self._replace()
+
+    def _replace(self):
+        self._kill()
+        self._write(self._loaded)
+        self._spawn()
+        self._write(self._documents)
 
     def _is_answering(self):
         """A request is decided only after all that came before it is stored. This one is always refused."""
@@ -238,6 +242,7 @@ class RealDriver:
         give_up_on_files = time.monotonic() + PATIENCE_WITH_FILES * expects_files
 
         def is_at_rest():
+            was_moving = any(map(self._is_moving, self._states.values()))  # before the journal says why not
             self._is_answering()
             self._position, entries = self.history.reader.journal_after(self._position)
             news = [
@@ -250,7 +255,7 @@ class RealDriver:
             opened.extend(self.history.opened_with([each.id for each in news]))
             self._files_to_see -= {each.file for each in opened}
             awaits_a_file = self._files_to_see and time.monotonic() < give_up_on_files
-            return not news and not awaits_a_file and not any(map(self._is_moving, self._states.values()))
+            return not news and not awaits_a_file and not was_moving
 
         self._wait_for(is_at_rest, "the scheduler to come to rest")
         if (self._root / "commands/twice").exists():

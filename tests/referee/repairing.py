@@ -117,7 +117,8 @@ def _is_worth_sending(game, offer, run, named):
     # What is only waiting must get there by itself.
     forced = _step_in(game, offer, named) or named
     is_waiting = forced is not None and forced.state in ("ACTIVE", "RUNNING", "RESTARTING")
-    return run.is_finished or run.state in FROZEN or not is_waiting
+    is_elsewhere = is_waiting and "its run began in" in forced.reason
+    return run.is_finished or run.state in FROZEN or not is_waiting or is_elsewhere
 
 
 def _step_in(game, offer, run):

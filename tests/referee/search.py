@@ -14,7 +14,7 @@ from tests.referee.driver import Driver, InvalidWorkspace
 from tests.referee.excuses import Fault
 from tests.referee.game import Game
 from tests.referee.moves import Player
-from tests.referee.real_driver import RealDriver, late_evening_zone
+from tests.referee.real_driver import late_evening_zone
 from tests.referee.workspaces import Author
 
 LONGEST_SHRINKING = 15  # seconds
@@ -41,12 +41,12 @@ def collect_less_often():
     gc.set_threshold(20_000, 20, 20)
 
 
-def play_seed(seed, counts=None, is_real=False):
-    """Returns a Failure, or None. `counts` gets the excuses that the game used, and its size."""
+def play_seed(seed, counts=None, real=None):
+    """Returns a Failure, or None. `counts` gets the excuses that the game used, and its size. `real` is a driver."""
     rng = random.Random(seed)
-    driver = partial(RealDriver, rng=random.Random(seed), counts=counts) if is_real else Driver
+    driver = partial(real, rng=random.Random(seed), counts=counts) if real else Driver
     while True:
-        author = Author(rng, late_evening_zone() if is_real else None)
+        author = Author(rng, late_evening_zone() if real else None)
         try:
             return _play(
                 author.workspace(), lambda game, author=author: Player(author, game).moves(), counts, driver
@@ -55,9 +55,9 @@ def play_seed(seed, counts=None, is_real=False):
             continue
 
 
-def play_seeds(seeds, is_real):
+def play_seeds(seeds, real):
     began, counts = time.process_time(), Counter()
-    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, counts, is_real))]
+    failures = [(seed, failure) for seed in seeds if (failure := play_seed(seed, counts, real))]
     return failures, counts, time.process_time() - began
 
 
@@ -86,6 +86,7 @@ def _play(documents, moves_of, counts, driver=Driver):
     if counts is not None:
         ledger = game.judge.ledger
         counts.update(game.judge.excused.keys())
+        counts["takeovers"] += game.takeovers if game.driver.can_pass_time else 0
         counts.update(
             events=len(ledger.events), commands=sum(len(step.attempts) for step in ledger.steps.values())
         )

@@ -54,7 +54,7 @@ def test_only_the_drivers_touch_the_product():
     outside = ("easytask_tui", "tests.support", "tests.engine")
     files = Path(__file__).parent.glob("*.py")
     touching = {path.name for path in files if any(name.startswith(outside) for name in imported(path))}
-    assert touching == {"driver.py", "real_driver.py"}
+    assert touching == {"driver.py", "real_driver.py", "pair_driver.py"}
 
 
 def test_every_field_is_generated_or_has_no_bearing():

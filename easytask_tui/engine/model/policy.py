@@ -20,6 +20,7 @@ class Policy:
     own_names: frozenset[str] = frozenset({HERE})  # of this machine
     local_hosts: frozenset[str] = frozenset()
     ssh_hosts: frozenset[str] = frozenset()
+    machines: frozenset[str] = frozenset()  # the names of every machine that has a scheduler of this store
     host_slots: Mapping[str, int] = field(default_factory=dict)  # of the hosts that set their own
     alert: Alert = ()  # for jobs that have none of their own
     not_secret: tuple[str, ...] = ()
@@ -34,6 +35,7 @@ class Policy:
         settings: Settings,
         *,
         machine: str = HERE,
+        machines: frozenset[str] = frozenset(),
         only: frozenset[str] | None = None,
     ) -> "Policy":
         return cls(
@@ -47,6 +49,7 @@ class Policy:
             ),
             local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
             ssh_hosts=frozenset(settings.ssh_hosts),
+            machines=machines.difference(settings.ssh_hosts),
             host_slots={
                 name.casefold(): host.max_parallel
                 for name, host in settings.hosts.items()
@@ -61,6 +64,10 @@ class Policy:
 
     def is_here(self, host: str | None) -> bool:
         return host is None or host.casefold() in self.own_names or host.casefold() in self.local_hosts
+
+    def is_a_schedulers(self, host: str | None) -> bool:
+        """Such a name means its own machine, whichever leads."""
+        return host is not None and host.casefold() in self.machines
 
     def uses_ssh(self, host: str | None) -> bool:
         return host is not None and host.casefold() in self.ssh_hosts

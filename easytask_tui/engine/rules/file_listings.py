@@ -44,12 +44,13 @@ def take(board: Board, job: JobState, listing: Listing) -> None:
 
 
 def _scope_of(board: Board, job: JobState, listing: Listing) -> Scope:
-    host = job.definition.watcher.run_on_host if job.definition.watcher else None
-    return Scope(
-        None if board.policy.is_here(host) else board.policy.host_for(host),
-        listing.base,
-        tuple(listing.patterns),
-    )
+    policy, baseline = board.policy, job.baseline
+    named = job.definition.watcher.run_on_host if job.definition.watcher else None
+    host = None if policy.is_here(named) else policy.host_for(named)
+    is_unchanged = baseline is not None and baseline.passed_over is not None
+    if baseline and baseline.scope and is_unchanged and policy.is_a_schedulers(named):
+        host = baseline.scope.host  # a takeover changes whether it is here, but not which machine it is
+    return Scope(host, listing.base, tuple(listing.patterns))
 
 
 def _note_a_new_scope(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:

@@ -1,6 +1,7 @@
 """After a takeover. A run's local steps hand each other files, which the new scheduler's machine may not have."""
 
 from easytask_tui.engine.model.board import Board
+from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import Limit
@@ -11,18 +12,25 @@ from easytask_tui.engine.rules import problems
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     """For a step that is about to run a command."""
     run = task.run
-    if run.place in (None, board.place) or board.place is None or board.policy.shared_folders or task.forced:
+    began_elsewhere = board.place is not None and run.place not in (None, board.place)
+    if not began_elsewhere or board.policy.shared_folders or task.forced:
         return []
     is_the_only_step = len(run.tasks) == 1 and task.item is None
-    if is_the_only_step or not board.policy.is_here(board.definition_of(task).run_on_host):
+    if is_the_only_step or not _goes_with_the_leader(board, task):
         return []
     return [Limit((Resource.PLACE, str(run.place)), 0)]
+
+
+def _goes_with_the_leader(board: Board, task: TaskRun) -> bool:
+    host = board.definition_of(task).run_on_host
+    names_this_machine = host is not None and host.casefold() in board.policy.own_names - {HERE}
+    return board.policy.is_here(host) and not names_this_machine
 
 
 def note_local_start(board: Board, task: TaskRun) -> None:
     """If an operator has forced it here, the rest of its run follows."""
     run = task.run
-    if run.place != board.place:
+    if run.place != board.place and (run.place is None or _goes_with_the_leader(board, task)):
         if run.place:
             board.slots.look_again((Resource.PLACE, run.place))
         run.place = board.place

@@ -69,6 +69,7 @@ class SchedulerAccess(NamedTuple):
     has_attempt: Callable[[str], bool]  # in the store, live or not
     store_worker: Callable[[Worker], None]
     set_condition: Callable[[ProblemKind, str, str | None], None]
+    is_a_schedulers: Callable[[str], bool] = lambda _: False  # whether a host is the machine of one
 
 
 @dataclass
@@ -158,9 +159,18 @@ class RemoteRunner:
         if launch.queue is None:
             return False
         is_accepted = stored and stored.worker
-        return bool(
-            is_accepted or broker_of(self._settings) or queue_of(launch.queue) in self._settings.ssh_hosts
+        queue = queue_of(launch.queue)
+        is_known = queue in self._settings.ssh_hosts or self._scheduler.is_a_schedulers(queue)
+        return bool(is_accepted or is_known or broker_of(self._settings))
+
+    def machines_with_work(self) -> list[str]:
+        return sorted(
+            filter(self._scheduler.is_a_schedulers, {each.queue for each in self._attempts.values()})
         )
+
+    def answer_a_machine(self, status: WorkerStatus, *, takes_more: bool) -> Reply | None:
+        """For the agent of a scheduler's machine, whose messages go through the store."""
+        return self._answer(status, None, takes_more=takes_more) if self._is_open else None
 
     def launch(self, launch: Launch) -> None:
         self._track(_Attempt(launch, time.time(), may_have_output=False))
@@ -270,7 +280,8 @@ class RemoteRunner:
     def _why_rejected(self, attempt: _Attempt) -> str | None:
         host, connections = attempt.launch.queue, self.connections
         ssh = connections.ssh.get(attempt.queue)
-        if not ssh and connections.broker_fault:
+        is_a_schedulers = self._scheduler.is_a_schedulers(attempt.queue)
+        if connections.broker_fault and not (ssh or is_a_schedulers):
             return f'it cannot be sent to "{host}", for the broker cannot be used: {connections.broker_fault}'
         if not attempt.has_expired:
             return None
@@ -281,6 +292,8 @@ class RemoteRunner:
             )
         if ssh:
             return f'"{host}" could not be reached within {limit}' + (f": {ssh.error}" if ssh.error else "")
+        if is_a_schedulers:
+            return f'no scheduler on "{host}" took it within {limit}; start `easytask serve --standby` there'
         if not connections.broker:
             return no_runner_for(host)
         cause = (
@@ -288,7 +301,7 @@ class RemoteRunner:
         )
         return f'no worker for "{host}" accepted it within {limit}{cause}'
 
-    def _answer(self, status: WorkerStatus, ssh: str | None) -> Reply | None:
+    def _answer(self, status: WorkerStatus, ssh: str | None, *, takes_more: bool = True) -> Reply | None:
         self._workers.note_status(status, ssh)
         self._end_those_of_replaced_agents(status, ssh)
         if self._restored_at:
@@ -301,7 +314,7 @@ class RemoteRunner:
         reports = [report for key in keys for report in self._reports(key, holdings.get(key, {}), status)]
         # No host is told to start or to forget anything because of what is not yet stored.
         is_stored = bool(keys) and self._report(reports)
-        if won := self._won_by(status, over_ssh=ssh is not None):
+        if takes_more and (won := self._won_by(status, over_ssh=ssh is not None)):
             keys += (attempt.launch.key for attempt in won)
             is_stored = self._report(
                 [self._end_unaccepted(each) or self._accept(each.launch, status) for each in won]
@@ -341,6 +354,8 @@ class RemoteRunner:
         ]
 
     def _has_one_agent(self, queue: str) -> bool:
+        if self._scheduler.is_a_schedulers(queue):
+            return True  # no offer can reach it
         machines = self.connections.ssh.get(queue)
         return self._workers.serving(queue) == 1 and not (machines and machines.has_several)
 

@@ -121,9 +121,9 @@ class Spool(Workspace):
         return path.read_text()
 
     def entries(self) -> Iterator[SpooledAttempt]:
-        return (
-            SpooledAttempt(**json.loads(path.read_bytes())) for path in sorted(self._entries.glob("*.json"))
-        )
+        for path in sorted(self._entries.glob("*.json")):
+            with suppress(FileNotFoundError):  # its agent, in another thread, has just removed it
+                yield SpooledAttempt(**json.loads(path.read_bytes()))
 
     def add(self, *entries: SpooledAttempt) -> None:
         """Durably: after a power cut, a command that may have run must not look like one that has not.

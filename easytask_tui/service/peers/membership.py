@@ -10,10 +10,14 @@ from enum import StrEnum, auto
 from typing import Any, TypedDict, cast
 from uuid import uuid4
 
+from easytask_tui.config.settings import read_settings
+from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import Workspace
+from easytask_tui.engine.model.holds import HERE
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import stores
 from easytask_tui.service.log import log
+from easytask_tui.service.peers.supplies import Supplies
 from easytask_tui.store.database import DatabaseServer, StoreError
 from easytask_tui.store.postgres.peers import Call, Peer, Peers, Roster, Stage
 
@@ -26,16 +30,29 @@ class Subject(StrEnum):
     HTTP = auto()
     ATTEMPTS = auto()
     FILES = auto()
+    AGENT = auto()
 
 
 class Says(TypedDict, total=False):
+    names: list[str]  # of its machine, in `run_on_host`
     health: dict[str, Any]  # the leader's
-    files: str | None  # a standby's digest of its own
-    trouble: str | None  # what is wrong with them
+    machines_with_work: list[str]  # likewise
+    files: str | None  # a standby's digest of its own. None if they have errors
+    supplies: Supplies  # likewise
 
 
 def says(peer: Peer) -> Says:
     return cast(Says, peer.says)
+
+
+def names_of(workspace: Workspace) -> list[str]:
+    """Of its machine."""
+    machine = socket.gethostname()
+    try:
+        others = read_settings(workspace).local_hosts
+    except InvalidDefinitions:
+        others = ()
+    return sorted({name.casefold() for name in (machine, machine.partition(".")[0], *others)} - {HERE})
 
 
 def lock_identity(workspace: Workspace) -> str:
@@ -47,12 +64,13 @@ class Membership:
     """It has a thread, so that it does not fall silent while the loop loads many definitions."""
 
     def __init__(self, workspace: Workspace, server: DatabaseServer, holder: str | None = None) -> None:
+        self.server = server
         self.peers, self.place, self.holder = Peers(server), stores.place_of(workspace), holder or uuid4().hex
         self.roster = Roster(None, False, 0, {})
         self.error: str | None = None  # why the roster is old
         self.is_replaced = False  # by another process in its place
         self.stage, self.says = Stage.SERVING, Says()
-        self._workspace = workspace
+        self._workspace, self.names = workspace, names_of(workspace)
         self._handlers: dict[Subject, Callable[[bytes], bytes]] = {}
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="peers", daemon=True)
@@ -67,12 +85,16 @@ class Membership:
         self._thread.start()
         return self
 
+    @property
+    def machines(self) -> frozenset[str]:
+        """The names of all, also of those whose schedulers have stopped."""
+        return frozenset(name for peer in self.roster.peers.values() for name in says(peer).get("names", ()))
+
     def answer_with(self, handlers: dict[Subject, Callable[[bytes], bytes]]) -> None:
         """Each call gets a thread. With no handlers, calls wait."""
         self._handlers = handlers
 
-    def close(self, stage: Stage) -> None:
-        self.stage = stage
+    def close(self) -> None:
         self._closed.set()
         if not self.error:
             self._thread.join()
@@ -81,7 +103,7 @@ class Membership:
         self.peers.close()
 
     def _beat(self) -> None:
-        self.is_replaced = not self.peers.beat(self.holder, self.stage, dict(self.says))
+        self.is_replaced = not self.peers.beat(self.holder, self.stage, {**self.says, "names": self.names})
         self.roster, self.error, self._beat_at = self.peers.roster(), None, time.monotonic()
 
     def _run(self) -> None:

@@ -5,12 +5,12 @@ import json
 import threading
 from typing import NamedTuple
 
-from easytask_tui.config.secrets import Unavailable, url_of, variable_of
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.service.loading import read_files
+from easytask_tui.service.peers.supplies import Needs, Supplies
 
 _OF_EACH_MACHINE = {"local_hosts", "state_dir", "embed", "store", "api", "zone_found"}
 
@@ -34,7 +34,7 @@ def for_this_machine(stored: Settings, own: Settings, workspace: Workspace) -> S
 
 class Seen(NamedTuple):
     digest: str | None  # None if they have errors
-    trouble: str | None
+    supplies: Supplies
 
 
 class OwnFiles:
@@ -49,18 +49,6 @@ class OwnFiles:
             if (stamp := fingerprint(self._workspace, self._settings)) != self._stamp:
                 loaded, self._settings = read_files(self._workspace)
                 self._stamp = stamp
-                self._seen = (
-                    Seen(digest_of(loaded.catalogue, self._settings), _unset_variable(self._settings))
-                    if loaded.catalogue
-                    else Seen(None, "its files have errors; run `easytask check` there")
-                )
-            return self._seen
-
-
-def _unset_variable(settings: Settings) -> str | None:
-    for secret in filter(None, (settings.broker, settings.heartbeat, *settings.notifiers.values())):
-        try:
-            url_of(secret)
-        except Unavailable:
-            return f"its scheduler lacks ${variable_of(secret)}, which the settings name"
-    return None
+                self._digest = digest_of(loaded.catalogue, self._settings) if loaded.catalogue else None
+                self._needs = Needs.of(loaded.catalogue or Catalogue({}), self._settings)
+            return Seen(self._digest, self._needs.found_in(self._workspace.root))

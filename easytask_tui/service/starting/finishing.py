@@ -4,19 +4,43 @@ import asyncio
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import stores
+from easytask_tui.service.peers import machine_agent
+from easytask_tui.service.peers.machine_agent import MachineAgent
 from easytask_tui.service.peers.membership import Membership, Subject
 from easytask_tui.service.peers.own_attempts import OwnAttempts
+from easytask_tui.store import places
+from easytask_tui.store.database import StoreError
 from easytask_tui.store.postgres.peers import Stage
+from easytask_tui.store.reader import Reader
 
 _LOOK_EVERY = 0.2
 _FOR_A_LEADER = 5.0  # after that, the results wait in their files for a scheduler here
 
 
-def start(workspace: Workspace, holder: str) -> None:
+@contextmanager
+def leaving(workspace: Workspace, membership: Membership) -> Iterator[None]:
+    """For a scheduler that has been stopped. The caller closes its membership inside this."""
+    membership.stage = Stage.FINISHING if _has_commands(workspace, membership) else Stage.LEFT
+    yield
+    if membership.stage is Stage.FINISHING:
+        _start(workspace, membership.holder)
+
+
+def _has_commands(workspace: Workspace, membership: Membership) -> bool:
+    if membership.error or not membership.roster.has_standbys:
+        return False
+    with suppress(StoreError), closing(Reader(membership.server)) as reader:
+        return machine_agent.has_commands(workspace) or bool(places.live_in(reader, membership.place))
+    return False
+
+
+def _start(workspace: Workspace, holder: str) -> None:
     subprocess.Popen(
         [sys.executable, "-P", "-m", __name__, str(workspace.root), holder],
         stdin=subprocess.DEVNULL,
@@ -38,13 +62,19 @@ async def _finish(workspace: Workspace, holder: str) -> None:
     own, led_at = OwnAttempts(workspace, server), time.monotonic()
     membership.answer_with({Subject.ATTEMPTS: own.answer})
     following = asyncio.create_task(own.follow())
-    while not (following.done() or membership.is_replaced):
-        if membership.roster.leader:
-            led_at = time.monotonic()
-        elif own.have_all_ended and time.monotonic() - led_at > _FOR_A_LEADER:
-            break
-        await asyncio.sleep(_LOOK_EVERY)
-    membership.close(Stage.LEFT)
+    with closing(MachineAgent(workspace, server, takes_more=False)):
+        while not membership.is_replaced and (machine_agent.has_commands(workspace) or not following.done()):
+            if membership.roster.leader:
+                led_at = time.monotonic()
+            elif time.monotonic() - led_at > _FOR_A_LEADER and _have_all_ended(workspace, own):
+                break
+            await asyncio.sleep(_LOOK_EVERY)
+    membership.stage = Stage.LEFT
+    membership.close()
+
+
+def _have_all_ended(workspace: Workspace, own: OwnAttempts) -> bool:
+    return own.have_all_ended and not machine_agent.is_running_commands(workspace)
 
 
 if __name__ == "__main__":

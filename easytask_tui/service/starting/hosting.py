@@ -19,7 +19,6 @@ from easytask_tui.service.scheduler import REPLACED, Scheduler
 from easytask_tui.service.starting import finishing
 from easytask_tui.service.starting.leading import Leading
 from easytask_tui.store.database import StoreAway
-from easytask_tui.store.postgres.peers import Stage
 
 _WHERE = {
     Mode.EMBEDDED: "in a console",
@@ -67,16 +66,11 @@ class Host:
     def _close(self) -> None:
         scheduler, membership = self._scheduler, self._scheduler.membership
         self._listeners.close()
-        stays = False
         if membership and scheduler.stopped_by == "STOP":
-            stays = membership.roster.has_standbys and any(
-                task.attempt and task.attempt.place == membership.place and task.attempt.queue is None
-                for task in scheduler.engine.live.values()
-            )
-            membership.stage = Stage.FINISHING if stays else Stage.LEFT
-        scheduler.close()
-        if membership and stays:
-            finishing.start(scheduler.workspace, membership.holder)
+            with finishing.leaving(scheduler.workspace, membership):
+                scheduler.close()
+        else:
+            scheduler.close()
 
     @property
     def was_replaced(self) -> bool:

@@ -5,12 +5,15 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
+from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.service.api import health
 from easytask_tui.service.api.refreshing import OTHER_FILES
-from easytask_tui.service.peers import relay
-from easytask_tui.service.peers.membership import Membership, Subject, says
+from easytask_tui.service.peers import machine_agent, relay
+from easytask_tui.service.peers.membership import Membership, Says, Subject, says
+from easytask_tui.service.peers.supplies import Needs, Supplies, lacking
 from easytask_tui.service.scheduler import Scheduler
+from easytask_tui.service.threads import abandonable
 from easytask_tui.store.postgres.peers import Peer, Stage
 
 _LOOK_EVERY = 0.5
@@ -21,21 +24,39 @@ class Leading:
     def __init__(self, scheduler: Scheduler, membership: Membership) -> None:
         self._scheduler, self._membership = scheduler, membership
         self._differs_since: dict[str, float] = {}  # by place
+        self._supplies = Supplies(profiles={}, variables=[])
+        self._needs: tuple[Catalogue, Needs] | None = None
 
     async def run(self) -> None:
         scheduler, membership = self._scheduler, self._membership
         membership.answer_with(
             {
                 Subject.HTTP: partial(relay.answer, scheduler.workspace),
+                Subject.AGENT: partial(machine_agent.answer, scheduler.remote, asyncio.get_running_loop()),
                 Subject.FILES: lambda _: str(scheduler.own_files.look().digest).encode(),
             }
         )
+        machines = frozenset[str]()
         while True:
-            membership.says = {"health": health.of_the_leader(scheduler)}
+            if membership.machines != machines:
+                machines = membership.machines
+                scheduler.renew_policy()
+            membership.says = {
+                "health": health.of_the_leader(scheduler),
+                "machines_with_work": scheduler.remote.machines_with_work(),
+            }
             await scheduler.compare_own_files()
+            if membership.roster.has_standbys:
+                self._supplies = await abandonable(self._own_supplies)
             if not (scheduler.outage or membership.error):
                 self._review_problems()
             await asyncio.sleep(_LOOK_EVERY)
+
+    def _own_supplies(self) -> Supplies:
+        catalogue = self._scheduler.catalogue
+        if self._needs is None or self._needs[0] is not catalogue:
+            self._needs = catalogue, Needs.of(catalogue, self._scheduler.settings)
+        return self._needs[1].found_in(self._scheduler.workspace.root)
 
     def _review_problems(self) -> None:
         scheduler, found = self._scheduler, dict(self._faults())
@@ -57,11 +78,17 @@ class Leading:
             return None
         if not peer.is_alive:
             return "this standby is silent, so it would not take over. Start it, or acknowledge this if it has gone"
-        told = says(peer)
-        if "files" not in told or told["files"] == self._scheduler.loaded_digest():
+        if (difference := self._difference_from(says(peer))) is None:
             self._differs_since.pop(peer.place, None)
-        elif time.monotonic() - self._differs_since.setdefault(peer.place, time.monotonic()) > TO_COPY_FILES:
-            return (
-                told["trouble"] or "this standby's files differ from those that are loaded; copy them there"
-            )
-        return told.get("trouble") if told.get("files") else None
+            return None
+        since = self._differs_since.setdefault(peer.place, time.monotonic())
+        return difference if time.monotonic() - since > TO_COPY_FILES else None
+
+    def _difference_from(self, told: Says) -> str | None:
+        if "files" not in told:
+            return None
+        if told["files"] is None:
+            return "this standby's files have errors; run `easytask check` there"
+        if told["files"] != self._scheduler.loaded_digest():
+            return "this standby's files differ from those that are loaded; copy them there"
+        return lacking(told["supplies"], self._supplies) if "supplies" in told else None

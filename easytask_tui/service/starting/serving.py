@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service import state_folder, stores, taking_the_store
+from easytask_tui.service.peers.machine_agent import MachineAgent
 from easytask_tui.service.peers.membership import lock_identity
 from easytask_tui.service.peers.own_files import OwnFiles
 from easytask_tui.service.presence import Mode
@@ -62,6 +63,7 @@ class Serving:
             at_the_end.callback(lock.release)
             if not self._has_started:
                 _check_before_joining(workspace, server)
+            at_the_end.enter_context(closing(MachineAgent(workspace, server)))
             standby = AsStandby(lock, own, OwnFiles(workspace))
             while not self._stopped_for and self._take_a_turn(server, standby, held=held):
                 held = False

@@ -32,7 +32,6 @@ from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 from easytask_tui.store.archive import stored_settings
 from easytask_tui.store.database import FORMATS, Location, NoStore
-from easytask_tui.store.postgres.peers import Stage
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.writer import Extras
 
@@ -73,7 +72,7 @@ def open_scheduler(
         membership = None
         if not isinstance(store, Path):
             membership = Membership(workspace, store).join(as_standby=bool(standby))
-            on_failure.callback(membership.close, Stage.SERVING)
+            on_failure.callback(membership.close)
 
         stored, crashed = _last_scheduler(workspace, store)
         if standby and stored and not opened.has_been_alone:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from http import HTTPStatus
 
@@ -31,7 +31,7 @@ from easytask_tui.service.starting import finishing
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.archive import loaded_settings
 from easytask_tui.store.database import DatabaseServer, StoreAway, StoreError
-from easytask_tui.store.postgres.peers import Silent, Stage
+from easytask_tui.store.postgres.peers import Silent
 from easytask_tui.store.reader import Reader
 
 _POLL, _LOOK_AT_FILES_EVERY = 0.05, 1.0
@@ -74,19 +74,14 @@ class Waiting:
 
     def run(self, on_ready: Callable[[list[str]], None]) -> None:
         """Until it is stopped, or no one leads."""
-        membership, stage = self._membership, Stage.SERVING
         try:
             with logging_to(self.workspace):
-                has_commands = asyncio.run(self._wait(on_ready))
-            if self.is_stopped:
-                stage = Stage.FINISHING if has_commands else Stage.LEFT
+                asyncio.run(self._wait(on_ready))
         finally:
-            membership.close(stage)
-        if stage is Stage.FINISHING:
-            finishing.start(self.workspace, membership.holder)
+            with finishing.leaving(self.workspace, self._membership) if self.is_stopped else nullcontext():
+                self._membership.close()
 
-    async def _wait(self, on_ready: Callable[[list[str]], None]) -> bool:
-        """Says whether the end of any of this machine's commands is yet to be stored."""
+    async def _wait(self, on_ready: Callable[[list[str]], None]) -> None:
         membership, own = self._membership, OwnAttempts(self.workspace, self._server)
         following, looking = asyncio.create_task(own.follow()), asyncio.create_task(self._keep_looking())
         async with self._listeners.serving(self._application):
@@ -98,7 +93,7 @@ class Waiting:
             on_ready([told])
             await self._until_the_lease_is_free()
         looking.cancel()
-        return following.cancel()
+        following.cancel()
 
     async def _until_the_lease_is_free(self) -> None:
         membership, note, not_before = self._membership, stores.Note(self.workspace), 0.0
@@ -118,7 +113,7 @@ class Waiting:
         while True:
             await abandonable(self._read_settings)
             seen = await abandonable(self._files.look)
-            self._membership.says = {"files": seen.digest, "trouble": seen.trouble}
+            self._membership.says = {"files": seen.digest, "supplies": seen.supplies}
             self._lock.beat()
             await asyncio.sleep(_LOOK_AT_FILES_EVERY)
 

@@ -34,6 +34,7 @@ from easytask_tui.store.postgres.server import Postgres
 from easytask_tui.store.prepared import Batch
 
 RENEW_EVERY = 2.0
+_LEAST_WHEN_BUSY = 0.02  # seconds of processor time between two renewals
 _ROWS_IN_A_STATEMENT, _SENT_AT_ONCE = 500, 1 << 20
 _DIALECT = PGDialect(paramstyle="format")  # type: ignore[no-untyped-call]
 
@@ -72,6 +73,9 @@ class PostgresSession:
         self._database = server.open(writable=True)
         self._trouble: StoreError | None = None
         self._closed = threading.Event()
+        self._has_standbys = False
+        self._loop_clock: int | None = None  # the processor time of the scheduler's thread
+        self._loop_time, self._was_checked = 0.0, False
         try:
             with server.explained("open"), self._database.begin() as connection:
                 self._take_lease(connection, place, may_follow)
@@ -117,15 +121,17 @@ class PostgresSession:
     def _renew(self, connection: psycopg.Connection[Any], lasts: float = LEASE_LASTS) -> int:
         """Gives the count of commits."""
         known, asked_at = self._commits, _uptime()  # read first, as a commit may be under way
-        renewing = f"UPDATE {LEASE.name} SET expires_at = {NOW} + %s WHERE holder = %s RETURNING commits"
-        found = connection.execute(renewing, (lasts, self._holder)).fetchone()
+        renewing = f"UPDATE {LEASE.name} SET expires_at = {NOW} + %s WHERE holder = %s"
+        found = connection.execute(
+            f"{renewing} RETURNING commits, has_standbys", (lasts, self._holder)
+        ).fetchone()
         if found is None:
             raise Replaced(f"its store {self._server} has been taken by another scheduler, or replaced")
         if found[0] < known:
             raise StoreLost(
                 f"its store {self._server} has gone back, and lacks its last {known - found[0]:,} commits"
             )
-        self._held_until = asked_at + lasts
+        self._held_until, self._has_standbys = asked_at + lasts, found[1]
         return int(found[0])
 
     def _keep_renewing(self) -> None:
@@ -135,13 +141,27 @@ class PostgresSession:
             try:
                 with self._server.explained("reach"), closing(self._connect()) as connection:
                     while not self._closed.wait(RENEW_EVERY):
-                        self._renew(connection)
+                        if not (self._is_stuck() and self._has_standbys):
+                            self._renew(connection)
             except StoreError as error:
                 if self._driver is driver:  # or this is the outage that `reconnect` has since ended
                     self._trouble = error
                     self._closed.wait(RENEW_EVERY)
 
+    def give_way_if_stuck(self) -> None:
+        self._loop_clock = time.pthread_getcpuclockid(threading.get_ident())
+
+    def _is_stuck(self) -> bool:
+        """As on a mount that hangs. An idle loop calls `check` every second, and a busy one uses the processor."""
+        if self._loop_clock is None:
+            return False
+        before, was_checked, self._was_checked = self._loop_time, self._was_checked, False
+        with suppress(OSError):  # the thread has ended
+            self._loop_time = time.clock_gettime(self._loop_clock)
+        return not was_checked and self._loop_time - before < _LEAST_WHEN_BUSY
+
     def check(self) -> None:
+        self._was_checked = True
         if self._trouble:
             raise self._trouble.with_traceback(None)
         if _uptime() > self._held_until:
