@@ -207,10 +207,14 @@ def test_other_files_are_loaded_only_when_they_are_accepted(two):
     other.cli("reload")
 
 
-def test_known_files_do_not_fire_again_and_unknown_ones_do(make_workspace, store, tmp_path):
-    (inbox := tmp_path / "inbox").mkdir()
+@pytest.mark.parametrize("is_in_the_first_folder", [False, True])
+def test_known_files_do_not_fire_again_and_unknown_ones_do(
+    make_workspace, store, tmp_path, is_in_the_first_folder
+):
+    one = make_workspace(settings=store)
+    (inbox := (one.root if is_in_the_first_folder else tmp_path) / "inbox").mkdir()
     cmd = f'basename "$EASYTASK_FILE" >> {tmp_path}/seen'
-    one = make_workspace({"name": "load", "cmd": cmd, "on_file": f"{inbox}/*"}, settings=store)
+    one.define({"name": "load", "cmd": cmd, "on_file": f"{inbox}/*"})
     other = copy_of(make_workspace, one)
     for each in (one, other):
         each.serve("--standby")
@@ -225,7 +229,12 @@ def test_known_files_do_not_fire_again_and_unknown_ones_do(make_workspace, store
     (inbox / "b").touch()
     other.serve("--standby")
     until(lambda: "b" in seen())
-    assert seen() == ["a", "b"]
+    wait_for(other, "load", "SUCCESS")
+    other.cli("stop")
+    (inbox / "c").touch()
+    one.serve("--standby")
+    until(lambda: "c" in seen())
+    assert seen() == ["a", "b", "c"]
 
 
 def test_a_client_with_several_urls_goes_on_and_a_standby_keeps_to_the_stored_roles(make_workspace, store):

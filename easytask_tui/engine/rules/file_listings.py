@@ -50,7 +50,7 @@ def _scope_of(board: Board, job: JobState, listing: Listing) -> Scope:
     is_unchanged = baseline is not None and baseline.passed_over is not None
     if baseline and baseline.scope and is_unchanged and policy.is_a_schedulers(named):
         host = baseline.scope.host  # a takeover changes whether it is here, but not which machine it is
-    return Scope(host, listing.base, tuple(listing.patterns))
+    return Scope(host, listing.base, tuple(listing.patterns), listing.root)
 
 
 def _note_a_new_scope(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
@@ -61,7 +61,7 @@ def _note_a_new_scope(board: Board, job: JobState, watch: Watch, listing: Listin
         return
     if baseline.scope is None:
         _count_links_as_known(board, job, watch, listing)
-    elif baseline.scope.base != scope.base:
+    elif baseline.scope.base != scope.base or baseline.scope.root != scope.root:
         _rename_known_files(board, job, watch, listing, baseline.scope)
     if baseline.passed_over is None:
         return
@@ -84,14 +84,18 @@ def _count_links_as_known(board: Board, job: JobState, watch: Watch, listing: Li
             arrivals.set_known(board, job, file.name, known._replace(changed=file.changed))
 
 
+def _roots_of(old: Scope, listing: Listing) -> list[str]:
+    """What was relative to the workspace may have moved with it, or have stayed where it was."""
+    return [listing.root, old.root or listing.root]
+
+
 def _rename_known_files(board: Board, job: JobState, watch: Watch, listing: Listing, old: Scope) -> None:
-    """With another `cwd`, the same file has another name."""
-    old_base, before = (
-        posixpath.normpath(posixpath.join(listing.root, old.base)).rstrip("/") + "/",
-        dict(watch.known),
-    )
+    """With another `cwd` or workspace, the same file has another name."""
+    folders = (posixpath.normpath(posixpath.join(root, old.base)) for root in _roots_of(old, listing))
+    old_bases, before = [folder.rstrip("/") + "/" for folder in folders], dict(watch.known)
     for file in listing.files:
-        if known := before.get(file.path.removeprefix(old_base)):
+        found = filter(None, (before.get(file.path.removeprefix(base)) for base in old_bases))
+        if known := min(found, key=lambda each: each.gone_at is not None, default=None):
             arrivals.set_known(board, job, file.name, known)
 
 
@@ -106,8 +110,8 @@ def _without_earlier_files(
             return not file.is_newly_matched
         if old is None or old.host != scope.host:
             return False
-        path = file_syntax.within(listing.root, file.path)
-        return any(file_syntax.matches(pattern, path) for pattern in old.patterns)
+        paths = [file_syntax.within(root, file.path) for root in _roots_of(old, listing)]
+        return any(file_syntax.matches(pattern, path) for pattern in old.patterns for path in paths)
 
     earlier = {file: None for file in fresh if file.arrived_at < baseline.at and not was_watched(file)}
     for file in earlier:
