@@ -1,5 +1,8 @@
 """`easytask import`: bringing jobs over from elsewhere."""
 
+import shutil
+import sys
+import textwrap
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -160,6 +163,7 @@ def jil(
 
 
 def _report(done: "Import", output: Format) -> None:
+    from easytask_tui.importers.jil.jobs import USUAL_SECONDS
     from easytask_tui.importers.report import Match
 
     counts = {match.value: sum(job["class"] == match for job in done.jobs) for match in Match}
@@ -181,6 +185,10 @@ def _report(done: "Import", output: Format) -> None:
         f"Played beside AutoSys's rules: {played[True]:,} agree, {played[False]:,} do not, "
         f"{played[None]:,} never start or were not played"
     )
+    if untimed := done.untimed:
+        print(
+            f"{counted(untimed, 'job')} taken to need {USUAL_SECONDS:g} seconds; --durations gives real run times"
+        )
     print(f"The day starts at {done.day_starts}")
     for kind, names in done.needs.items():
         if names:
@@ -209,7 +217,15 @@ def _with_names(note: str, names: list[str]) -> str:
     listed = ", ".join(names[:_NAMES_LISTED]) + f" and {len(names) - _NAMES_LISTED:,} more" * (
         len(names) > _NAMES_LISTED
     )
-    return lines_of(f"  {listed}\n    {note}")
+    return f"{_wrapped(listed, 2)}\n{_wrapped(note, 4)}"
+
+
+def _wrapped(text: str, indent: int) -> str:
+    """Only for a terminal, so that grep finds a whole note."""
+    width, margin = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize, " " * indent
+    return textwrap.fill(
+        lines_of(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+    )
 
 
 def _in_use(context: typer.Context) -> tuple["Catalogue", "Settings"]:

@@ -31,6 +31,9 @@ def saving(context: typer.Context, targets: Sequence[str], *, is_on: bool) -> It
         for each in drafts
         if (each.value_or_default("active") is not False) != is_on
     }
+    for name in before if is_on else ():
+        if to_do := editor.fields_of(name).get("needs_hand"):
+            tell(f"{name}: its `needs_hand` still says: {to_do}")
     editor.set_all({name: {"active": is_on} for name in before})
     files = list(editor.changes())
     editor.save()

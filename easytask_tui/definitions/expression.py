@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from easytask_tui.config.validation.problems import BadValue
 
+EXIT_CODE = "exit_code"  # a key that every task has, unless it publishes its own
+
 RULES = (
     *("all_success", "all_failed", "all_done", "all_done_min_one_success", "all_skipped"),
     *("one_success", "one_failed", "one_done"),
@@ -45,7 +47,7 @@ class Compare:
     @property
     def is_of_the_exit_code(self) -> bool:
         """Then it has an answer after a failure too."""
-        return self.key == "exit_code"
+        return self.key == EXIT_CODE
 
 
 @dataclass(frozen=True, slots=True)

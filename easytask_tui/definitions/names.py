@@ -38,6 +38,8 @@ class Names:
         if text in self._full:
             return text
         matches = self._by_bare_name.get(text) or self._by_id.get(text)
+        if not matches and section_in(text):
+            raise NoSuchName(text, " Only events and `status` take a section; name one of its members.")
         if not matches:
             raise NoSuchName(text, self._suggestion(text))
         if len(matches) > 1:

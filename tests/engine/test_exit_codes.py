@@ -52,3 +52,10 @@ def test_a_mark_of_success_gives_0_and_a_lost_attempt_gives_none(play):
     game.restart()
     game.send("MODIFY_TASK_STATUS", "a", status=State.SUCCESS)
     assert states(game)[:2] == ["SKIPPED", "RUNNING"]
+
+
+def test_a_later_command_can_be_given_it(play):
+    game = play(group(a=task(success_exit_codes=[4]), b=after("S:a", env={"CODE": "${V:a.exit_code}"})))
+    game.force()
+    game.exits("a", 4)
+    assert [dict(each.values) for each in game.live.values()] == [{"V:a.exit_code": "4"}]

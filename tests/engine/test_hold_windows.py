@@ -45,3 +45,10 @@ def test_a_release_cancels_one_that_has_not_begun(game):
     assert game.send("RELEASE", "job").reason.startswith("cancelled")
     assert "before it begins" in game.refusal("HOLD", "job", since=instant("11:00"), until=instant("10:00"))
     assert not game.engine.holds_set
+
+
+def test_the_row_shows_it_ahead_and_when_the_deferred_run_will_start(game):
+    assert "to be held from" in str(game.row("job").marks)
+    game.until("09:30")
+    game.exits("job")
+    assert game.row("job").next_at == instant("12:00")

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from easytask_tui.importers.jil.durations import read_durations
 from tests.importers.estates import tried
 
 WEEK = "--from", "2027-01-04T12:00", "--to", "2027-01-11T12:00"
@@ -149,3 +150,37 @@ def test_random_estates_agree_and_few_need_a_hand(tmp_path, first):
         (root := tmp_path / str(seed)).mkdir()
         counts.append(tried(seed, root))
     assert sum(each["hands"] for each in counts) < sum(each["commands"] for each in counts) / 5
+
+
+@pytest.mark.parametrize(
+    "text", ["job,minutes\nSLOW,240", "SLOW;4:00:00", "Run times\n\nname,runs,avg_seconds\nSLOW,20,14400,"]
+)
+def test_run_times_are_read_as_people_save_them(text):
+    assert [(each.name, each.seconds) for each in read_durations("x", text)] == [("SLOW", 14400)]
+
+
+def test_a_holiday_that_is_months_away_is_played(imported):
+    day = date.today() + timedelta(100)  # noqa: DTZ011
+    risk = job("RISK", "exclude_calendar: HOLIDAYS", at="23:00")
+    place = imported(
+        f"calendar: HOLIDAYS\n{day:%m/%d/%Y}\n", risk, job("GL", "condition: s(RISK,12.00)", at="01:00")
+    )
+    assert (place.jobs["GL"]["agrees"], place.jobs["GL"]["disagrees_on"]) == (False, str(day + timedelta(1)))
+
+
+@pytest.mark.parametrize("condition", ["e(LOAD) = 4", "f(LOAD)"])
+def test_a_member_that_waits_for_trouble_differs_and_needs_no_hand(imported, condition):
+    place = imported(
+        job("EOD", "job_type: b", at="22:00"),
+        job("LOAD", "box_name: EOD max_exit_success: 4"),
+        job("FIX", f"box_name: EOD condition: {condition}"),
+        job("TELL", "box_name: EOD condition: s(FIX)"),
+    )
+    assert [each["class"] for each in place.jobs.values()] == ["differs"] * 4
+    assert "keeps the box RUNNING" in str(place.jobs["FIX"]["notes"])
+    assert len(starts(place, "EOD/LOAD")) == 7
+
+
+def test_days_that_rest_on_a_guessed_run_time_say_so(imported):
+    send = job("SEND", "condition: s(BATCH)\ndate_conditions: 1 days_of_week: tu,we,th,fr,sa")
+    assert "--durations" in str(imported(job("BATCH", at="23:00"), send).jobs["SEND"]["notes"])

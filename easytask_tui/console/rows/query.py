@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 
 from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.console.rows.tree import Tree
+from easytask_tui.definitions.names import is_within, section_in
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row, Sign
 
@@ -66,6 +67,8 @@ class Query:
                 self.asks_for |= {flag for flag in self._flags if flag.startswith(tuple(values))}
             test = _test_for(term[2], values, self._flags)
             self._tests += [(test, not term[1])] if values else []
+        elif found := section_in(word):
+            self._tests.append((partial(_is_in_section, *found), True))
         elif word.startswith("!"):
             self._unwanted += filter(None, [word[1:]])
         elif word:
@@ -73,6 +76,10 @@ class Query:
 
     def _is_in_a_name(self, word: str) -> bool:
         return any(word in name for name in self._tree.lower_names)
+
+
+def _is_in_section(group: str, section: str, row: Row) -> bool:
+    return row.job.casefold() == group and is_within((row.section or "").casefold(), section)
 
 
 def _test_for(key: str, values: Sequence[str], known: Mapping[str, Test]) -> Test:

@@ -36,7 +36,10 @@ def pairing_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Itera
             continue
         for name, (draft, key) in _mentions(drafts[job.name]).items():
             upstream = catalogue.jobs[name].schedule
-            if upstream and (gap := _first_gap(job.schedule, upstream, job.lookback)):
+            gap = upstream and _first_gap(job.schedule, upstream, job.lookback)
+            # Whoever has set both of the fields that pair runs means it to wait.
+            means_to_wait = job.lookback and drafts[job.name].values.get("day_starts") is not None
+            if gap and not (gap.upstream_at and means_to_wait):
                 remedy = (
                     'If the run before is the one meant, set "day_starts" so that the two fall in one day, '
                     'or give the group a "lookback" that reaches it.'

@@ -33,6 +33,10 @@ def release(board: Board, event: Release) -> Answer:
     scopes = list(board.holds) if scope == holds.ALL and board.holds and scope not in board.holds else [scope]
     if not (lifted := [each for scope in scopes for each in in_force.of_scope(board, scope)[:1]]):
         others = f"; there are holds on {some(board.holds)}" if board.holds else ""
+        windows = {each.scope: None for each in board.holds_set.values() if each.since > board.now}
+        others += (
+            f"; a window is set on {some(windows)}, which only its own release cancels" if windows else ""
+        )
         raise Refused(f"there is no hold on {event.target or scope}{others}")
     for each in lifted:
         in_force.lift(board, each)

@@ -94,7 +94,7 @@ def enable(board: Board, event: Event, target: Target) -> Answer:
     if was_off:
         loading.switch_on(board, job)
     board.touch_job(job)
-    return target.accept("enabled" if was_off else "it was not disabled")
+    return target.accept("enabled" if was_off else "it is enabled")
 
 
 def _restate_member(board: Board, target: Target) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
+from math import inf
 
 from easytask_tui.definitions.catalogue import Job, Task
 from easytask_tui.definitions.expression import names
@@ -128,6 +129,12 @@ class JobRows:
         hold = self.board.holds.get(on_target(name)) if self.board.holds else None
         if hold or frozen_on or own.bypasses:
             found += marks.of_flags(job, own, hold, frozen_on)
+        next_start = None if member else self._next_start(task)
+        for window in limits.windows_ahead(self.board, job, task) if self.board.holds_set else ():
+            defers_it = next_start is not None and window.since <= next_start < (window.until or inf)
+            if defers_it or window.scope == on_target(name):
+                found.append((None, f"to be {window.reason}"))
+            next_start = window.until if defers_it else next_start
         # By position, which takes a third of the time that keywords do.
         return Row(
             name,
@@ -148,7 +155,7 @@ class JobRows:
             result.exit_code,
             result.done,
             result.total if task or self.run else len(job.definition.tasks),
-            None if member else self._next_start(task),
+            next_start,
             result.frozen or frozen is not None,
             disabled is not None,
             hold is not None,

@@ -10,6 +10,7 @@ from typing import Any
 
 from easytask_tui.definitions.catalogue import Job, Task, TimeLimit
 from easytask_tui.definitions.dating import RunTime
+from easytask_tui.definitions.expression import EXIT_CODE
 from easytask_tui.definitions.states import BAD, FINISHED, LIVE, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.attempts import Ending
@@ -201,6 +202,8 @@ class TaskRun:
     def value_to_pass_on(self, key: str) -> str | None:
         if key in self.values:
             return (self.unmasked or {}).get(key, self.values[key])
+        if key == EXIT_CODE and not self.has_collected and self._exit_code is not None:
+            return str(self._exit_code)
         # If an item succeeded and still there is no such key, then the key is probably misspelt.
         if self.has_collected and not (self.items and self.items.tally[State.SUCCESS]):
             return json.dumps([None] * len(self.item_list))

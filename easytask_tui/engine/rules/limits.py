@@ -118,13 +118,23 @@ def holds_on(board: Board, task: TaskRun) -> list[Hold]:
 
 
 def holds_on_job(board: Board, job: JobState, task: Task | None) -> list[Hold]:
-    """On the whole job; and, given one of its tasks, on that and on its host."""
-    if not board.holds:
-        return []
+    scopes = _scopes_over(board, job, task) if board.holds else ()
+    return [board.holds[scope] for scope in scopes if scope in board.holds]
+
+
+def windows_ahead(board: Board, job: JobState, task: Task | None) -> list[Hold]:
+    """The earliest first."""
+    ahead = [hold for hold in board.holds_set.values() if hold.since > board.now]
+    scopes = _scopes_over(board, job, task) if ahead else ()
+    return sorted((hold for hold in ahead if hold.scope in scopes), key=lambda hold: hold.since)
+
+
+def _scopes_over(board: Board, job: JobState, task: Task | None) -> list[str]:
+    """The whole job; and, given one of its tasks, that and its host."""
     scopes = [holds.on_target(job.name), holds.ALL]
     if task:
         host = (task.run_on_host or holds.HERE).casefold()
         hosts = [host, holds.HERE] if board.policy.is_here(host) else [host]
         on_hosts = () if task.call else map(holds.on_host, hosts)
         scopes = [holds.on_target(task.full_name), scopes[0], *on_hosts, holds.ALL]
-    return [board.holds[scope] for scope in dict.fromkeys(scopes) if scope in board.holds]
+    return list(dict.fromkeys(scopes))

@@ -1,7 +1,7 @@
 """Playing an estate through the model of AutoSys and through our simulator, and comparing each job's starts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import zip_longest
@@ -16,10 +16,10 @@ from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 from easytask_tui.importers.jil.conditions import tests
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.model import Clock, Model, Start, TopRun, World, condition_in
-from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.days import ONE_DAY, Instant
 
 _TOLERANCE = 5.0  # a task that only stands for a box's success takes a second
-_A_WEEK, _FIVE_WEEKS = 7, 35
+_A_WEEK, _FIVE_WEEKS, _A_YEAR = 7, 35, timedelta(366)
 
 
 class Disagreement(NamedTuple):
@@ -66,7 +66,7 @@ class Comparison:
         return top.new_name not in new or not new.keys() >= set(new[top.new_name].upstreams)
 
     def _stretches(self, tops: list[JilJob], links: "_Links") -> Iterator[tuple[list[JilJob], _Stretch]]:
-        """Five weeks, and each rarer job's next date. Where every week or day is alike, fewer show as much."""
+        """Five weeks, and the calendars' later dates. Where every week or day is alike, fewer show as much."""
         clocks, today = {job: Clock(job, self._world) for top in tops for job in top.subtree}, self._today
         has_calendars = any(each.dates is not None or each.barred for each in clocks.values())
         if has_calendars or len({each.zone for each in clocks.values()}) > 1:
@@ -77,10 +77,13 @@ class Comparison:
             before, days = 2, 3
         yield tops, _Stretch(today - timedelta(before), today, today + timedelta(days))
         rare: defaultdict[date, list[JilJob]] = defaultdict(list)
+        users: defaultdict[frozenset[date], list[JilJob]] = defaultdict(list)
         for job, clock in clocks.items():
-            day = min((each for each in clock.dates or () if each >= today), default=today)
-            if day >= today + timedelta(_FIVE_WEEKS - 1):
-                rare[day].append(job.top)
+            for dates in filter(None, (clock.dates, clock.barred)):
+                users[frozenset(dates)].append(job.top)
+        for calendar, its_users in users.items():
+            for day in _later_dates_to_play(calendar, users, today):
+                rare[day] += its_users
         for day in sorted(rare):
             stretch = _Stretch(day - timedelta(_A_WEEK + 2), day - timedelta(1), day + timedelta(3))
             yield links.upstream(links.downstream(rare[day])), stretch
@@ -157,6 +160,19 @@ class Comparison:
                 words += f"and easytask on that of {shown(our_run)}"
                 return Disagreement(at, days.date_of(at), words)
         return None
+
+
+def _later_dates_to_play(
+    dates: frozenset[date], calendars: Collection[frozenset[date]], today: date
+) -> Iterator[date]:
+    """Of a year's, one of each kind: by its weekday, and by which calendars have it and the days beside it."""
+    ahead, kinds = sorted(each for each in dates if each >= today), set()
+    for day in (each for each in ahead if each < ahead[0] + _A_YEAR):
+        beside = [day - ONE_DAY, day, day + ONE_DAY]
+        kind = day.weekday(), *(each in calendar for calendar in calendars for each in beside)
+        if kind not in kinds and day >= today + timedelta(_FIVE_WEEKS - 1):
+            yield day
+        kinds.add(kind)
 
 
 def _start_of(task: TaskRun) -> Instant | None:

@@ -65,6 +65,7 @@ class Converter:
         timing, waits = self._timings[top], self._waits[top]
         minutes = self._nights.lookback_of(top)
         lookback = minutes and (f"{minutes}m" if minutes % 60 else f"{minutes // 60}h")
+        notes.on_handlers(top)
         notes.after_a_failure(top, self._waits)
         weekdays, run_calendars, excluded = self._days_of([top])
         has_a_window = any(job["run_window"] and job.flag("date_conditions") for job in top.subtree)
@@ -83,6 +84,8 @@ class Converter:
         }
         if not timing.starts and not waits.outside and timing.limits_days:
             top.needs_hand("It has days to run on, and neither a start time nor a condition.")
+        if not timing.starts and timing.limits_days:
+            notes.on_guessed_run_times(top, waits)
         start_conditions = waits.outside if has_times_and_condition and not as_dependency else []
         # Only a group has a lookback, and only a member can be held back, or wait twice.
         is_held_back = (

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS, MAX_NESTING
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, with_remedy
+from easytask_tui.config.validation.problems import Problem, error, with_remedy
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.importers.jil.attributes import OF_OTHERS
+from easytask_tui.importers.jil.durations import read_durations
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.syntax import Statement, is_known, read_statements, unquoted
 from easytask_tui.importers.report import Outcome
 
 _DATE = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})(?:\s+(\d\d?):(\d\d)(?::\d\d)?)?")
 _ASSIGNMENT = re.compile(r"""(?:export\s+)?([^\s=]+)\s?=\s?(?:"(.*)"|'(.*)'|(.*))""")
-_DURATION = re.compile(r'"?(?P<name>[^\s,;"]+)"?\s*[,;\t]\s*"?(?P<seconds>[0-9]{1,7}(\.[0-9]*)?)"?[,;\s]*')
 _CHANGED = re.compile(r"\d\d/\d\d/\d{4} \d\d:\d\d(:\d\d)?$")
 _HEADING = re.compile(r"#.*|Global Name\b.*|[-_\s]*")
 
@@ -56,17 +56,12 @@ class Estate:
                 self.problems.append(error(file, number, "this line is not a global", remedy))
 
     def read_durations(self, file: str, text: str) -> None:
-        """CSV of a name and its seconds, with a heading or without. It comes after the jobs."""
-        rows = [(number, line) for number, line in enumerate(text.splitlines(), 1) if line.strip(",; \t")]
-        for place, (number, line) in enumerate(rows):
-            if not (found := _DURATION.fullmatch(line.strip())):
-                if place or re.search(r"[,;\t]\W*[0-9]", line) or len(rows) == 1:
-                    remedy = "Write a job's name and its seconds, as in LOAD,1800."
-                    raise InvalidDefinitions([error(file, number, f"{quoted(line)} is no run time", remedy)])
-            elif job := self.jobs.get(found["name"]):
-                job.seconds = max(float(found["seconds"]), 1)
+        """After the jobs."""
+        for line, name, seconds in read_durations(file, text):
+            if job := self.jobs.get(name):
+                job.seconds, job.is_timed = seconds, True
             else:
-                self._note(Source(file, number), f"there is no job {quoted(found['name'])} in these files")
+                self._note(Source(file, line), f"there is no job {quoted(name)} in these files")
 
     def fill_boxes(self) -> None:
         """From the top down, so any box that is left over is inside itself or too deep."""

@@ -39,6 +39,7 @@ class Import:
     jobs: list[dict[str, Any]]
     outcomes: list[Outcome]
     day_starts: str
+    untimed: int  # how many jobs' run times were guessed
     needs: dict[str, list[str]]
     files: list[NewFile]
     edits: list[Rewrite]
@@ -93,6 +94,7 @@ def plan(
         jobs=[_record(job, verdict) for job, verdict in verdicts.items()],
         outcomes=[job.outcome for job in verdicts],
         day_starts=converter.day_starts,
+        untimed=sum(not (job.is_box or job.is_timed) for job in verdicts),
         needs={kind: sorted(needs.listed[kind]) for kind in KINDS},
         files=needs.files + files if files else [],
         edits=additions(workspace, {"env": needs.env, "pools": needs.pools, "hosts": needs.hosts})

@@ -25,6 +25,7 @@ class JilJob:
     children: list["JilJob"] = field(default_factory=list)
     new_name: str = ""  # without its group's
     seconds: float = USUAL_SECONDS  # that it takes
+    is_timed: bool = False  # those are real, and no guess
 
     def __getitem__(self, key: str) -> str:
         return unquoted(self.attributes.get(key, "")).strip()

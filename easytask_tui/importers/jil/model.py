@@ -5,6 +5,9 @@
 - A top job with none starts whenever a job that it names comes to the status that it asks for, and its condition holds.
 - A box that starts resets all that is in it. Each member that is due then starts once, when its time has come and its
   condition holds. The box ends when all of them have, or when its `box_success` or `box_failure` says so.
+
+One rule is not AutoSys's. A member that waits for a failure keeps its box RUNNING there on every good night, until
+someone ends it. Here that is taken to happen at once, so that the nights after it can be compared.
 """
 
 import heapq
@@ -126,6 +129,12 @@ def condition_in(job: JilJob, key: str = "condition") -> Condition | None:
     with suppress(BadCondition):
         return parse_condition(job[key]) if job[key] else None
     return None
+
+
+def waits_for_trouble(condition: Condition) -> bool:
+    return any(
+        test.kind in "ft" or (test.kind == "e" and test.comparison != "=0") for test in tests(condition)
+    )
 
 
 def _number(job: JilJob, key: str) -> int:
@@ -298,7 +307,31 @@ class Model:
             box.unfinished -= 1
             if status is not _Status.SUCCESS and job.jil.is_on("box_terminator"):
                 self._end(box, _Status.TERMINATED, box.started_at)
+            self._pass_over_handlers(job)
             self._judge(box)
+
+    def _pass_over_handlers(self, ended: _Job, *, was_passed_over: bool = False) -> None:
+        """With what follows them."""
+        for job, _ in () if self._failing else self._watchers[ended.jil.name]:
+            if not (job.is_due and job.condition and job.jil.box and job.jil.top is ended.jil.top):
+                continue
+            named = [self._jobs.get(test.name) for test in tests(job.condition)]
+            is_decided = all(
+                each and not each.is_due and each.status is not _Status.RUNNING for each in named
+            )
+            is_a_handler = was_passed_over or waits_for_trouble(job.condition)
+            box = self._jobs[job.jil.box.name]
+            if (
+                is_decided
+                and is_a_handler
+                and box.status is _Status.RUNNING
+                and not self._holds(job.condition, job)
+            ):
+                job.is_due, job.status = False, _Status.INACTIVE
+                box.unfinished -= 1
+                self._pass_over_handlers(job, was_passed_over=True)
+                if box.status is _Status.RUNNING:
+                    self._judge(box)
 
     def _judge(self, box: _Job) -> None:
         success, failure = (condition_in(box.jil, key) for key in ("box_success", "box_failure"))

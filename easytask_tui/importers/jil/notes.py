@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 
 from easytask_tui.config.validation.wording import nearest, quoted
+from easytask_tui.engine.explain.phrases import some
 from easytask_tui.importers.jil import attributes
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.links import Waits
+from easytask_tui.importers.jil.model import condition_in, waits_for_trouble
 
 
 def after_a_failure(top: JilJob, waits: Mapping[JilJob, Waits]) -> None:
@@ -28,6 +30,27 @@ def after_a_failure(top: JilJob, waits: Mapping[JilJob, Waits]) -> None:
         found.append("No failure of a box_terminator stops its box.")
     for job in jobs:
         job.outcome.timing += found
+
+
+def on_handlers(top: JilJob) -> None:
+    for job in top.subtree[1:]:
+        condition = condition_in(job)
+        if job.box and not job.box["box_success"] and condition and waits_for_trouble(condition):
+            job.starts_otherwise(
+                "When its condition does not hold, it is skipped and its box ends. AutoSys keeps the box RUNNING."
+            )
+
+
+def on_guessed_run_times(follower: JilJob, waits: Waits) -> None:
+    """For one that has days, and no time."""
+    untimed = [
+        other.name for other, _ in waits.upstreams if not all(each.is_timed for each in other.top.tasks)
+    ]
+    if untimed:
+        follower.starts_otherwise(
+            f"Its days were worked out from when {some(untimed)} ends, which is a guess. "
+            "If that can be past midnight, import again with --durations."
+        )
 
 
 def on_attributes(job: JilJob) -> None:
