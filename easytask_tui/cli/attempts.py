@@ -13,6 +13,7 @@ import typer
 from easytask_tui.cli.arguments import reads_of
 from easytask_tui.cli.output import Format, lines_of, print_data, shown_time, tell
 from easytask_tui.cli.zones import zones_of
+from easytask_tui.engine.explain.phrases import usage
 from easytask_tui.service.reports import iso
 from easytask_tui.store.records import RunRecord
 
@@ -36,6 +37,8 @@ def print_attempts(context: typer.Context, runs: Sequence[RunRecord], output: Fo
             "ending": each.ending and each.ending.name.lower().replace("_", " "),
             "exit_code": each.exit_code,
             "detail": each.detail,
+            "cpu_seconds": each.cpu_seconds,
+            "peak_memory_bytes": each.peak_memory_bytes,
             "cmd": each.cmd,
             "params": each.params,
             "values": each.values,
@@ -60,6 +63,7 @@ def _in_words(attempt: dict[str, Any], zone: tzinfo) -> str:
     facts = {
         "ran": start and start + f" to {end}" * bool(end) + f" on {attempt['host']}" * bool(attempt["host"]),
         "detail": attempt["detail"],
+        "used": usage(attempt["cpu_seconds"], attempt["peak_memory_bytes"]),
         "command": attempt["cmd"],
         "parameters": " ".join(f"{key}={shlex.quote(value)}" for key, value in attempt["params"].items()),
         "published": "\n".join(f"{key}={value}" for key, value in attempt["values"].items()),

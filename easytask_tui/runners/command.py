@@ -56,6 +56,7 @@ class OwnCommand:
         descriptors: dict[int, int],
     ) -> None:
         self.returncode: int | None = None
+        self.cpu_seconds, self.peak_memory_bytes = 0.0, 0  # of the processes that have ended
         self._popen: subprocess.Popen[bytes] | None = None
         before = processes.ticks()
         try:
@@ -117,7 +118,9 @@ class OwnCommand:
 
     def any_left(self) -> bool:
         try:
-            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+            while (child := os.wait4(-1, os.WNOHANG))[0]:
+                self.cpu_seconds += child[2].ru_utime + child[2].ru_stime
+                self.peak_memory_bytes = max(self.peak_memory_bytes, child[2].ru_maxrss * 1024)
                 if child[0] == self.pid and self.returncode is None:
                     self.returncode = os.waitstatus_to_exitcode(child[1])
                     if self._popen:

@@ -18,9 +18,18 @@ from easytask_tui.runners.status import End, Status
 
 
 def report_of(key: str, end: End) -> Ended:
-    how, unmasked = Ending(end["how"]), end.get("unmasked", {})
-    line_keys = tuple(end.get("line_keys", ()))
-    return Ended(key, end["at"], how, end["exit_code"], end["detail"], end["values"], unmasked, line_keys)
+    return Ended(
+        key,
+        end["at"],
+        Ending(end["how"]),
+        end["exit_code"],
+        end["detail"],
+        end["values"],
+        end.get("unmasked", {}),
+        tuple(end.get("line_keys", ())),
+        end.get("cpu_seconds"),
+        end.get("peak_memory_bytes"),
+    )
 
 
 def start_in(key: str, known: Status) -> Began | None:

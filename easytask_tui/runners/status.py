@@ -42,6 +42,8 @@ class _End(TypedDict):
 class End(_End, total=False):
     unmasked: dict[str, str]  # the values that hold secrets, with the source of each in its place
     line_keys: list[str]  # those that were published with `key<<END`
+    cpu_seconds: float
+    peak_memory_bytes: int  # of its largest process
 
 
 class Status(TypedDict, total=False):

@@ -21,6 +21,7 @@ from easytask_tui.runners.environment import Environment, environment_for, open_
 from easytask_tui.runners.files import AttemptFiles, is_disk_full
 from easytask_tui.runners.followed_logs import FollowedLogs
 from easytask_tui.runners.masking import Holder, Masks
+from easytask_tui.runners.memory_kills import MemoryKills
 from easytask_tui.runners.order import Order, Rejection
 from easytask_tui.runners.output import Output
 from easytask_tui.runners.profile import Profile
@@ -31,6 +32,7 @@ from easytask_tui.runners.values import ValuesFiles, remove_values_files
 
 _PR_SET_CHILD_SUBREAPER = 36
 _prctl = ctypes.CDLL(None).prctl
+_memory_kills = MemoryKills()
 
 _RETRY_INTERVAL = 0.2
 _NOTIFY_DELAY = 0.05  # so that one notification covers a brief command's start and its end
@@ -95,6 +97,9 @@ class Supervisor:
             end = file_watcher.watch(self._order, *self._awaited, self._identity, self._signals)
         if end is None:
             return False
+        if isinstance(self._command, OwnCommand) and not self._awaited:
+            end["cpu_seconds"] = round(self._command.cpu_seconds, 3)
+            end["peak_memory_bytes"] = self._command.peak_memory_bytes
         self._record({"end": rejection or end})
         # A background child may write for as long as it likes.
         while self._unrecorded or self._output.is_open or self._output.is_backed_up:
@@ -117,6 +122,7 @@ class Supervisor:
         self._output.read_from(pipes.reading)
         # While these stay open, the command's exit wakes this process once, and not also for each pipe.
         self._writing_ends = pipes.writing
+        _memory_kills.note_start()
         self._start_claimed(pipes)
         return True
 
@@ -321,6 +327,9 @@ class Supervisor:
             exit_code, detail = 128 - returncode, f"killed by {_signal_name(-returncode)}"
         if interruption:
             return ending(interruption, detail, exit_code)
+        # A shell gives this code too, for a step of its script that was killed.
+        if exit_code == 128 + signal.SIGKILL and _memory_kills.have_risen():
+            detail = "killed by the kernel: out of memory"
         if exit_code is None:
             return ending("lost", "its supervisor was killed, so how the command ended is not known")
         if exit_code and time.monotonic() < self._shutdown_until:

@@ -27,7 +27,7 @@ from easytask_tui.definitions import disk
 from easytask_tui.store.tables import Stored
 
 # The migrations, oldest first. Listed here so that opening a current store does not import Alembic.
-FORMATS = ("0001", "0002", "0003", "0004")
+FORMATS = ("0001", "0002", "0003", "0004", "0005")
 VERSION = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 # Short, because the scheduler's loop waits here. It keeps what it could not store, and tries again.

@@ -14,7 +14,16 @@ from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Instant
 from easytask_tui.store.reader import ENTRIES, Reader
-from easytask_tui.store.tables import DEFINITION, JOURNAL, ROW, RUN, SIGNS_OF_RUN, SIGNS_OF_TASK_RUN, TASK_RUN
+from easytask_tui.store.tables import (
+    ATTEMPT,
+    DEFINITION,
+    JOURNAL,
+    ROW,
+    RUN,
+    SIGNS_OF_RUN,
+    SIGNS_OF_TASK_RUN,
+    TASK_RUN,
+)
 
 
 class Place(NamedTuple):
@@ -40,6 +49,8 @@ class Result(NamedTuple):
     stale: bool = False
     bypassed: bool = False
     repaired: bool = False
+    cpu_seconds: float | None = None  # this and the next are of a task's last attempt
+    peak_memory_bytes: int | None = None
 
     @property
     def took(self) -> float | None:
@@ -78,14 +89,14 @@ class Mark(NamedTuple):
 
 
 _HEAD = RunHead._fields[:-1]
-_RESULT = Result._fields[:-3]
+_RESULT, _USAGE = Result._fields[:-5], Result._fields[-2:]
 _HEADS = select(*RUN.c[(*_HEAD, *_RESULT)], *SIGNS_OF_RUN)
 _MOST_COMPARED = 5000  # entries
 
 
 def _heads(reader: Reader, query: Executable) -> list[RunHead]:
     split = len(_HEAD)
-    return [RunHead._make((*each[:split], Result._make(each[split:]))) for each in reader.fetch(query)]
+    return [RunHead._make((*each[:split], Result(*each[split:]))) for each in reader.fetch(query)]
 
 
 # Runs
@@ -130,8 +141,10 @@ def results(
     reader: Reader, run_ids: Sequence[int], full_names: Sequence[str]
 ) -> dict[int, dict[str, Result]]:
     """Of these tasks in these runs."""
-    query = select(*TASK_RUN.c[("run_id", "full_name", *_RESULT)], *SIGNS_OF_TASK_RUN).where(
-        TASK_RUN.c.run_id.in_(run_ids), TASK_RUN.c.full_name.in_(full_names)
+    query = (
+        select(*TASK_RUN.c[("run_id", "full_name", *_RESULT)], *SIGNS_OF_TASK_RUN, *ATTEMPT.c[_USAGE])
+        .outerjoin_from(TASK_RUN, ATTEMPT, ATTEMPT.c.key == TASK_RUN.c.attempt_key)
+        .where(TASK_RUN.c.run_id.in_(run_ids), TASK_RUN.c.full_name.in_(full_names))
     )
     found: dict[int, dict[str, Result]] = {run_id: {} for run_id in run_ids}
     for run_id, name, *rest in reader.fetch(query):

@@ -259,6 +259,8 @@ class StoredAttempt(Stored, table=True):
     detail: str
     params: dict[str, str] = _json()
     values: dict[str, str] = _json()
+    cpu_seconds: float | None = _time()
+    peak_memory_bytes: int | None = Field(sa_type=BigInteger)
 
 
 class StoredProblem(Stored, table=True):

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import closing
 from datetime import datetime
 from itertools import pairwise
@@ -21,6 +22,7 @@ from tests.support.machine import free_port, program
 from tests.support.network import cable_to_a_namespace
 from tests.support.pair import copy_of, leads, problems, stands_by, wait_for, wait_to_lead
 from tests.support.postgres import Cluster
+from tests.support.releases import first_with_a_standby  # noqa: F401
 from tests.support.ssh_host import ssh_host  # noqa: F401
 from tests.support.waiting import until
 from tests.support.workspaces import counted, gated, is_running
@@ -458,3 +460,27 @@ def test_a_standby_that_lacks_a_variable_or_has_another_profile_is_a_problem(
     until(lambda: "profiles differ" in str(problems(one, "standby")), "the problem", 30)
     (other.root / "profiles/db").write_text("DB=new\n")
     until(lambda: not problems(one, "standby"))
+
+
+def test_an_upgrade_of_one_machine_at_a_time(make_workspace, store, first_with_a_standby):  # noqa: F811
+    def serve_the_old_version(place):
+        command = [sys.executable, "-m", "easytask_tui", "-C", place.root, "serve", "--standby"]
+        place._children.append(subprocess.Popen(command, cwd=first_with_a_standby))
+        until(lambda: probe(place.workspace).is_alive)
+
+    one = make_workspace(CHAIN, settings=f"{store}shared_folders = true\n")
+    other = copy_of(make_workspace, one)
+    for each in (one, other):
+        serve_the_old_version(each)
+    one.cli("events", "force-run", "etl")
+    until(lambda: one.starts("first"))
+    other.cli("stop")
+    other._children.append(subprocess.Popen(other.command("serve", "--standby")))
+    until(lambda: probe(other.workspace).standby)
+    one.cli("stop")
+    wait_to_lead(other)
+    one.serve("--standby")
+    one.open_gate("first")
+    wait_for(other, "etl", "SUCCESS")
+    assert [len(each.starts(name)) for each in (one, other) for name in ("first", "second")] == [1, 0, 0, 1]
+    assert "MIGRATION" in [each["event"] for each in one.json("events", "list")]

@@ -78,6 +78,8 @@ async def test_an_attempt_is_accepted_begins_and_ends_with_its_code_output_and_v
     assert rig.kinds(launch) == [Accepted, Began, Ended]
     assert (end.how, end.exit_code, end.values) == (Ending.EXITED, 3, {"rows": "7"})
     assert rig.report(launch, Began).at <= end.at
+    assert 0 <= end.cpu_seconds < 1
+    assert 1 << 20 < end.peak_memory_bytes < 1 << 30
     assert (rig.files(launch).stdout.read_text(), rig.files(launch).stderr.read_text()) == (
         "out é\n",
         "err\n",

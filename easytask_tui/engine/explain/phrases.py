@@ -38,6 +38,18 @@ def span(seconds: float) -> str:
     return f"{minute}m {second:02}s" if minute else f"{second}s"
 
 
+def memory(size: int) -> str:
+    mebibytes = size / (1 << 20)
+    return f"{mebibytes / 1024:.1f} GiB" if mebibytes >= 1000 else f"{mebibytes:.0f} MiB"
+
+
+def usage(cpu_seconds: float | None, peak_memory_bytes: int | None) -> str:
+    """Of an attempt. Empty if that is not known."""
+    if cpu_seconds is None or peak_memory_bytes is None:
+        return ""
+    return f"{span(cpu_seconds)} of CPU, {memory(peak_memory_bytes)} at most"
+
+
 def clock(instant: float, zone: tzinfo) -> str:
     return when(datetime.fromtimestamp(instant, zone))
 

@@ -113,6 +113,8 @@ class Ended:
     values: Mapping[str, str] = field(default_factory=dict)  # with any secret masked
     unmasked: Mapping[str, str] = field(default_factory=dict)  # those with secrets, as later tasks get them
     line_keys: tuple[str, ...] = ()  # of those that came through `key<<END`
+    cpu_seconds: float | None = None
+    peak_memory_bytes: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,8 +40,8 @@ class Scope(Fact):
     host: str | None
     base: str  # the folder that the names of known files start from
     patterns: tuple[str, ...]  # without braces
-    # Of the workspace then. A full path that was within it is not within a standby's copy in another folder.
-    root: str = field(default="", compare=False)
+    # Its folder then. A full path that was within it is not within a standby's copy in another folder.
+    workspace: str = field(default="", compare=False)
 
 
 class Baseline(Fact):

@@ -111,6 +111,8 @@ class Attempt:
     ending: Ending | None = None
     exit_code: int | None = None
     detail: str = ""
+    cpu_seconds: float | None = None
+    peak_memory_bytes: int | None = None  # of its largest process
     params: dict[str, str] = field(default_factory=dict)
     values: dict[str, str] = field(default_factory=dict)  # that it published
 

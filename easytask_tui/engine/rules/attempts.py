@@ -120,6 +120,7 @@ def release(board: Board, task: TaskRun, ended: Ended) -> None:
     if attempt.cmd and ended.how is not Ending.REJECTED:
         task.ran_at = attempt.decided_at
     attempt.exit_code, attempt.detail, attempt.values = ended.exit_code, ended.detail, dict(ended.values)
+    attempt.cpu_seconds, attempt.peak_memory_bytes = ended.cpu_seconds, ended.peak_memory_bytes
     values, unmasked = dict(ended.values), dict(ended.unmasked)
     if sensors.has_found_a_file(board, task) and "file" not in values:
         values = {"file": task.values["file"], **values}

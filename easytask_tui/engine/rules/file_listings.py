@@ -61,7 +61,7 @@ def _note_a_new_scope(board: Board, job: JobState, watch: Watch, listing: Listin
         return
     if baseline.scope is None:
         _count_links_as_known(board, job, watch, listing)
-    elif baseline.scope.base != scope.base or baseline.scope.root != scope.root:
+    elif baseline.scope.base != scope.base or baseline.scope.workspace != scope.workspace:
         _rename_known_files(board, job, watch, listing, baseline.scope)
     if baseline.passed_over is None:
         return
@@ -86,7 +86,7 @@ def _count_links_as_known(board: Board, job: JobState, watch: Watch, listing: Li
 
 def _roots_of(old: Scope, listing: Listing) -> list[str]:
     """What was relative to the workspace may have moved with it, or have stayed where it was."""
-    return [listing.root, old.root or listing.root]
+    return [listing.root, old.workspace or listing.root]
 
 
 def _rename_known_files(board: Board, job: JobState, watch: Watch, listing: Listing, old: Scope) -> None:
