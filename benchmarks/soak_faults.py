@@ -12,7 +12,7 @@ from easytask_tui.engine.rules import reviewing
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import LocalRunner
-from easytask_tui.runners.runner import Found, StoredAttempt
+from easytask_tui.runners.runner import EarlierAttempt, Found
 from easytask_tui.store.pruning import Pruning
 
 
@@ -20,7 +20,7 @@ def _double(logs: Path) -> None:
     """A new scheduler starts again whatever has already ended."""
     adopt = LocalRunner.adopt
 
-    def forgetful(runner: LocalRunner, launch: Launch, stored: StoredAttempt) -> Found:
+    def forgetful(runner: LocalRunner, launch: Launch, stored: EarlierAttempt) -> Found:
         files = AttemptFiles(logs, launch.key)
         if "end" in status.read(files):
             files.status.unlink()

@@ -20,7 +20,7 @@ from rich.terminal_theme import TerminalTheme
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.detail.view import Detail
+from easytask_tui.console.detail.view import DetailPanes
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.question import Question
@@ -70,7 +70,7 @@ def _is_reading(app: ConsoleApp) -> bool:
     grid = app.grid_screen
     log = grid.query_one("#log")
     lacks_log = log.display and "scheduler log" not in log.render_line(0).text
-    lacks_detail = grid.query_one(Detail).is_reading
+    lacks_detail = grid.query_one(DetailPanes).is_reading
     lacks_preview = isinstance(app.screen, Question) and app.screen.is_reading
     return app.front.is_reading or lacks_preview or (app.front is grid and (lacks_log or lacks_detail))
 

@@ -8,10 +8,10 @@ from rich.terminal_theme import SVG_EXPORT_THEME, TerminalTheme
 
 from easytask_tui.console.look import NIGHT, Look
 from easytask_tui.service.on_disk import OnDisk
-from easytask_tui.service.presence import Mode, Presence, Status
+from easytask_tui.service.presence import Mode, Presence, SchedulerStatus
 from screenshots import night
 
-RUNNING = Presence(Status.OK, night.NOW - 86400, Mode.SERVICE, role="owner")
+RUNNING = Presence(SchedulerStatus.OK, night.NOW - 86400, Mode.SERVICE, role="owner")
 TO_THE_FAILURE = "down down down"
 
 

@@ -13,7 +13,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
 
 if TYPE_CHECKING:
-    from easytask_tui.config.validation.problems import Problem
+    from easytask_tui.config.validation.problems import FileProblem
     from easytask_tui.schedule.calendars import Calendar
 
 app = typer.Typer(help="Calendars: which there are, and their dates.", no_args_is_help=True)
@@ -27,7 +27,7 @@ def list_calendars(context: typer.Context, output: Output = Format.TABLE) -> Non
     from easytask_tui.definitions.calendars.lookup import Calendars
     from easytask_tui.definitions.loader import read_drafts
 
-    workspace, problems = workspace_of(context), list["Problem"]()
+    workspace, problems = workspace_of(context), list["FileProblem"]()
     settings = read_settings(workspace)
     calendars = Calendars(read_calendars(workspace, settings, problems))
     names = {name.lower(): name for name in calendars.data}
@@ -68,7 +68,7 @@ def show(
     from easytask_tui.definitions.calendars.folder import read_calendars
     from easytask_tui.definitions.calendars.lookup import Calendars
 
-    workspace, problems = workspace_of(context), list["Problem"]()
+    workspace, problems = workspace_of(context), list["FileProblem"]()
     settings = read_settings(workspace)
     calendars = Calendars(read_calendars(workspace, settings, problems, only={name.lower()}))
     _report(problems)
@@ -83,7 +83,7 @@ def show(
     print_records(records, output, columns, f"It has no dates{f' in {year}' if year else ''}.")
 
 
-def _report(problems: list["Problem"]) -> None:
+def _report(problems: list["FileProblem"]) -> None:
     for problem in problems:
         tell(problem.labelled)
     if any(problem.severity == "error" for problem in problems):

@@ -9,7 +9,7 @@ from typer.core import TyperOption
 
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.catalogue import Kind
-from easytask_tui.definitions.fields.glossary import GLOSSARY, VARIABLE_MAPS, Form, typed
+from easytask_tui.definitions.fields.glossary import GLOSSARY, VARIABLE_MAPS, FieldForm, typed
 from easytask_tui.definitions.fields.models import GroupFields, TaskFields
 from easytask_tui.definitions.reading.json_reader import read_json
 
@@ -31,7 +31,7 @@ def options(kind: Kind) -> Iterator[TyperOption]:
     for field, entry in GLOSSARY.items():
         if field not in _FIELDS[kind] and field != "profile":
             continue
-        dashed, is_switch = field.replace("_", "-"), entry.form is Form.BOOLEAN and not entry.examples
+        dashed, is_switch = field.replace("_", "-"), entry.form is FieldForm.BOOLEAN and not entry.examples
         usual = f"--{dashed}/--no-{dashed}" if is_switch else f"--{dashed}"
         like = f" Such as {quoted(entry.examples[0])}." if entry.examples else ""
         yield TyperOption(
@@ -90,10 +90,10 @@ def _value(field: str, texts: tuple[str, ...]) -> Any:
             )
         return dict(each.split("=", 1) for each in texts)
     if others:
-        if Form.LIST not in form:
+        if FieldForm.LIST not in form:
             raise typer.BadParameter("it is given twice")
         return [typed(field, each) for each in texts]
-    if Form.OBJECT in form and (text.lstrip().startswith("{") or field == "defaults"):
+    if FieldForm.OBJECT in form and (text.lstrip().startswith("{") or field == "defaults"):
         match read_json(f"--{field.replace('_', '-')}", text):
             case [dict() as value]:
                 return value

@@ -36,7 +36,7 @@ _TITLES = {
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#]|(?<![^\W_])_|_(?![^\W_])")
 
 
-class Form(StrEnum):
+class HandoverFormat(StrEnum):
     TEXT = "text"
     TABLE = "table"  # the same, by the name that other commands give it
     MARKDOWN = "markdown"
@@ -49,8 +49,8 @@ def handover(
     context: typer.Context,
     since: Annotated[str, past_option("The start of the shift, for what was done.")] = "24h",
     output: Annotated[
-        Form, typer.Option("-o", "--output", case_sensitive=False, help="How to print it.")
-    ] = Form.TEXT,
+        HandoverFormat, typer.Option("-o", "--output", case_sensitive=False, help="How to print it.")
+    ] = HandoverFormat.TEXT,
 ) -> None:
     """Print what the next shift needs to know."""
     reads, now = reads_of(context), now_of(context)
@@ -58,13 +58,13 @@ def handover(
     start = past_moment("--since", since, zone, now)
     sections, presence = reads.engine.handover(start, now)._asdict(), probe(place_of(context))
     health = "; ".join(filter(None, [presence.status.value, presence.error, *presence.warnings]))
-    if output in (Form.JSON, Form.YAML):
+    if output in (HandoverFormat.JSON, HandoverFormat.YAML):
         data = {
             key: [each._asdict() | {"at": iso(each.at)} for each in items] for key, items in sections.items()
         }
         print_data({"at": iso(now), "since": iso(start), "scheduler": health, **data}, Format(output.value))
         return
-    is_markdown = output is Form.MARKDOWN
+    is_markdown = output is HandoverFormat.MARKDOWN
     top, heading, bullet = ("# ", "## {}\n", "- ") if is_markdown else ("", "{}:", "  ")
 
     def text(written: str) -> str:

@@ -13,7 +13,7 @@ from easytask_tui.cli.arguments import files_of, label_of, read_time, text_of, w
 from easytask_tui.cli.output import Exit, Format, Output, lines_of, print_data, print_records, tell
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.events import parse_time
-from easytask_tui.importers.crontab.crons import Cron, this_machines_cron
+from easytask_tui.importers.crontab.crons import CronProgram, this_machines_cron
 
 if TYPE_CHECKING:
     from easytask_tui.config.settings import Settings
@@ -35,7 +35,7 @@ def crontab(
     ] = False,
     host: Annotated[str | None, typer.Option(help="The host that its jobs run on.")] = None,
     cron: Annotated[
-        Cron | None,
+        CronProgram | None,
         typer.Option(
             case_sensitive=False,
             help="Whose crontab it is: cronie keeps two backslashes, and debian makes one. Default: this machine's.",
@@ -52,7 +52,7 @@ def crontab(
 ) -> None:
     """Write a crontab's jobs into a new file under jobs/, and list whatever cannot carry over."""
     from easytask_tui.config.validation.problems import errors_among, in_order
-    from easytask_tui.importers.crontab.converting import Converter
+    from easytask_tui.importers.crontab.converting import CrontabConverter
     from easytask_tui.importers.crontab.installed import installed_lines
     from easytask_tui.importers.crontab.reading import read_crontab
     from easytask_tui.importers.writing import write
@@ -67,7 +67,7 @@ def crontab(
         **_cron_clock_fields(settings),
     }
     existing = [job.document for job in catalogue.jobs.values()]
-    converter = Converter(
+    converter = CrontabConverter(
         workspace, settings, existing, shared, installed_lines(cron) if active is None else {}
     )
     done = converter.convert(label, "crontab" if file == "-" else Path(file).name, read)

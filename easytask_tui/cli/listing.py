@@ -12,7 +12,7 @@ from easytask_tui.cli.arguments import Target, naming, place_of, reads_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
 
 if TYPE_CHECKING:
-    from easytask_tui.service.reading.definitions import Found
+    from easytask_tui.service.reading.definitions import FoundDefinitions
     from easytask_tui.service.reading.engine_reads import EngineReads
 
 
@@ -59,7 +59,7 @@ def _reads(context: typer.Context) -> "EngineReads":
     return reads_of(context).engine
 
 
-def _records(found: "Found") -> list[dict[str, Any]]:
+def _records(found: "FoundDefinitions") -> list[dict[str, Any]]:
     if found.files_have_errors:
         tell(
             "The files do not load (see `easytask check`), so these are the definitions that were last loaded."

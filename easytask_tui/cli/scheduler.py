@@ -27,7 +27,7 @@ from easytask_tui.definitions.states import MEANINGS, State
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.runners.files import Stream
 from easytask_tui.service import reports
-from easytask_tui.service.presence import Status, probe
+from easytask_tui.service.presence import SchedulerStatus, probe
 from easytask_tui.service.reports import iso, status_of
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
     """Say whether a scheduler is running and well. Exits with 1 if it is unwell, and 3 if there is none."""
     presence = probe(place_of(context))
     facts = {
-        "ok": presence.status is Status.OK,
+        "ok": presence.status is SchedulerStatus.OK,
         "running": presence.is_alive,
         **vars(presence),
         "since": iso(presence.since),
@@ -64,8 +64,8 @@ def health(context: typer.Context, output: Output = Format.TABLE) -> None:
             tell(trouble)
     else:
         print_data(facts, output)
-    if presence.status is not Status.OK:
-        is_away = presence.status in (Status.STOPPED, Status.UNREACHABLE)
+    if presence.status is not SchedulerStatus.OK:
+        is_away = presence.status in (SchedulerStatus.STOPPED, SchedulerStatus.UNREACHABLE)
         raise typer.Exit(Exit.NO_SCHEDULER if is_away else Exit.FAILED)
 
 

@@ -45,7 +45,7 @@ def _digest(value: object) -> str:
     return digest
 
 
-class Token(Fields):
+class ApiToken(Fields):
     name: Name
     role: Annotated[Name, AfterValidator(lambda name: name.lower() if name.lower() in BUILT_IN else name)]
     user: Label | None = None  # the person who holds it
@@ -56,7 +56,7 @@ class Api(Fields):
     listen: Annotated[str, BeforeValidator(_address)]
     certificate: Text | None = None
     private_key: Text | None = None
-    tokens: tuple[Token, ...] = ()
+    tokens: tuple[ApiToken, ...] = ()
 
     @property
     def host(self) -> str:

@@ -38,8 +38,8 @@ from easytask_tui.config.validation.fields import (
 from easytask_tui.config.validation.limits import MAX_NESTING
 from easytask_tui.config.validation.problems import (
     BadValue,
+    FileProblem,
     InvalidDefinitions,
-    Problem,
     error,
     in_order,
     not_toml,
@@ -133,7 +133,7 @@ SETTING_NAMES = [name for name in Settings.model_fields if name != "zone_found"]
 
 
 class InvalidSettings(InvalidDefinitions):
-    def __init__(self, problems: list[Problem], rest: Settings) -> None:
+    def __init__(self, problems: list[FileProblem], rest: Settings) -> None:
         super().__init__(in_order(problems))
         self.rest = rest  # the valid settings, to check the definitions against
 
@@ -211,7 +211,7 @@ def with_secrets(stored: Settings, workspace: Workspace) -> Settings:
     return stored
 
 
-def _root_problems(workspace: Workspace) -> Iterator[Problem]:
+def _root_problems(workspace: Workspace) -> Iterator[FileProblem]:
     mode = workspace.root.stat().st_mode if os.path.isdir(workspace.root) else 0
     if mode & stat.S_IWOTH and not mode & stat.S_ISVTX:
         fault = "the workspace is world-writable, so any user could replace its definitions"
@@ -248,7 +248,7 @@ def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
     return outer
 
 
-def _unknown(key: str, line: int | None) -> Problem:
+def _unknown(key: str, line: int | None) -> FileProblem:
     known = ", ".join(SETTING_NAMES)
     remedy = did_you_mean(key, SETTING_NAMES) or f"Remove it. The settings are {known}."
     return error(SETTINGS_FILE, line, f"the setting {quoted(key)} is not supported by this version", remedy)

@@ -12,7 +12,7 @@ from easytask_tui.config.placeholders import placeholders
 from easytask_tui.config.role_settings import BUILT_IN
 from easytask_tui.config.secrets import BROKER_VARIABLE, variable_of
 from easytask_tui.config.validation import alerts
-from easytask_tui.config.validation.fields import Fault
+from easytask_tui.config.validation.fields import FieldFault
 from easytask_tui.config.validation.wording import quoted
 
 # "90" may be meant as days, and "3m" as months.
@@ -32,82 +32,86 @@ _SETTINGS_WITH_NUMBERS = {
 
 def extra_faults(
     parsed: Mapping[str, Any], written: Mapping[str, Any], setting_names: Collection[str]
-) -> Iterator[Fault]:
+) -> Iterator[FieldFault]:
     """Not part of `Settings`, so that stored settings still load after the machine has changed."""
     if parsed.get("operators") and "share_with" not in written:
         remedy = 'Name the Unix group that they are in, as in share_with = "ops".'
-        yield Fault("operators", None, '"operators" needs "share_with"', remedy)
+        yield FieldFault("operators", None, '"operators" needs "share_with"', remedy)
     for key in ("keep", "keep_audit"):
         if key in parsed and _DAYS_OR_MONTHS.fullmatch(keep := str(written[key])):
             fault = f'"{key}" is {quoted(keep)}, which would keep only {parsed[key]:g} seconds of history'
-            yield Fault(key, None, fault, f'Give it in days or hours, as in {key} = "90d".')
+            yield FieldFault(key, None, fault, f'Give it in days or hours, as in {key} = "90d".')
         elif key == "keep_audit" and parsed.get(key, inf) < parsed.get("keep", DEFAULT_KEEP):
             remedy = "Events are kept for at least as long as their runs. Raise it, or remove it."
-            yield Fault(key, None, '"keep_audit" is shorter than "keep"', remedy)
+            yield FieldFault(key, None, '"keep_audit" is shorter than "keep"', remedy)
     notifiers = parsed.get("notifiers", {})
     for route in alerts.alert(parsed["alert"]) if "alert" in parsed else ():
         if route.notifier not in written.get("notifiers", ()):
             fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
-            yield Fault("alert", None, fault, "Add it under [notifiers].")
+            yield FieldFault("alert", None, fault, "Add it under [notifiers].")
     for name, secret in notifiers.items():
         names_a_notifier = name == "alert" and secret.get_secret_value() in notifiers
         if names_a_notifier or (name in setting_names and name not in _ALSO_GOOD_NAMES):
             fault = f"{quoted(name)} comes after [notifiers], so it would be a notifier and not the setting"
-            yield Fault("notifiers", name, fault, "Move it above the first heading.")
+            yield FieldFault("notifiers", name, fault, "Move it above the first heading.")
     for name in parsed.get("pools", {}).keys() & _SETTINGS_WITH_NUMBERS:
         fault = f"{quoted(name)} comes after [pools], so it would be a pool and not the setting"
-        yield Fault("pools", name, fault, "Move it above the first heading.")
+        yield FieldFault("pools", name, fault, "Move it above the first heading.")
     for key in ("state_dir", "local_hosts", "definitions"):
         if placeholder := next(placeholders(str(parsed.get(key))), None):
             fault = (
                 f"{quoted(key)} has {quoted(f'${{{placeholder}}}')}, and no placeholder is filled in there"
             )
-            yield Fault(key, None, fault, "Write the value itself.")
+            yield FieldFault(key, None, fault, "Write the value itself.")
     for name in parsed.get("env", {}).keys() & setting_names:
         fault = f"{quoted(name)} comes after [env], so it would be a variable and not the setting"
-        yield Fault("env", name, fault, "Move it above the first heading.")
+        yield FieldFault("env", name, fault, "Move it above the first heading.")
     secrets = filter(
         None, [parsed.get("store"), parsed.get("broker"), parsed.get("heartbeat"), *notifiers.values()]
     )
     for name in {BROKER_VARIABLE, *map(variable_of, secrets)}.intersection(parsed.get("pass_env", ())):
-        yield Fault("pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it.")
+        yield FieldFault(
+            "pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it."
+        )
     yield from _role_faults(parsed, written)
     yield from _host_faults(parsed.get("hosts", {}), parsed.get("local_hosts", ()))
     if (group := parsed.get("share_with")) and not _is_unix_group(group):
         fault = f'"share_with" is {quoted(group)}, which is not a Unix group on this machine'
-        yield Fault("share_with", None, fault, "`getent group` lists them.")
+        yield FieldFault("share_with", None, fault, "`getent group` lists them.")
     if (folder := parsed.get("state_dir")) and not os.path.isabs(os.path.expanduser(folder)):
         fault = f'"state_dir" is {quoted(folder)}, whose home folder is unknown'
-        yield Fault("state_dir", None, fault, 'Start it with "/" or "~/".')
+        yield FieldFault("state_dir", None, fault, 'Start it with "/" or "~/".')
 
 
-def _role_faults(parsed: Mapping[str, Any], written: Mapping[str, Any]) -> Iterator[Fault]:
+def _role_faults(parsed: Mapping[str, Any], written: Mapping[str, Any]) -> Iterator[FieldFault]:
     for name, role in parsed.get("roles", {}).items():
         if name.lower() in BUILT_IN:
-            yield Fault("roles", name, f"the role {quoted(name)} is built in", "Give this one another name.")
+            yield FieldFault(
+                "roles", name, f"the role {quoted(name)} is built in", "Give this one another name."
+            )
         for group in (each for each in role.groups if not _is_unix_group(each)):
             fault = f"the role {quoted(name)} has {quoted(group)}, which is not a Unix group on this machine"
-            yield Fault("roles", name, fault, "`getent group` lists them.")
+            yield FieldFault("roles", name, fault, "`getent group` lists them.")
     known = [*BUILT_IN, *(written["roles"] if isinstance(written.get("roles"), dict) else ())]
     for token in parsed["api"].tokens if parsed.get("api") else ():
         if token.role not in known:
             fault = f"the token {quoted(token.name)} has the role {quoted(token.role)}, which is not defined"
-            yield Fault(
+            yield FieldFault(
                 "api", "role", fault, f"The roles are {', '.join(known)}. Add others as [roles.NAME]."
             )
 
 
-def _host_faults(hosts: Mapping[str, HostSettings], local_hosts: tuple[str, ...]) -> Iterator[Fault]:
+def _host_faults(hosts: Mapping[str, HostSettings], local_hosts: tuple[str, ...]) -> Iterator[FieldFault]:
     seen = set()
     for name, host in hosts.items():
         if name.casefold() in seen:
-            yield Fault(
+            yield FieldFault(
                 "hosts", name, f"the host {quoted(name)} is given twice", "Case does not matter. Keep one."
             )
         seen.add(name.casefold())
         if host.ssh and name.casefold() in ("localhost", *map(str.casefold, local_hosts)):
             fault = f'{quoted(name)} means this machine, and also has "ssh"'
-            yield Fault(
+            yield FieldFault(
                 "hosts", name, fault, 'Give the SSH host a name that is not "localhost" or in local_hosts.'
             )
 

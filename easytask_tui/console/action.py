@@ -18,7 +18,7 @@ class Needs(Enum):
 
 
 @dataclass(frozen=True)
-class Action:
+class KeyAction:
     id: str  # done by the method `do_<id>` of the screen, the Operator or the app
     keys: str  # as Textual names them; with none, it is only in the palette
     label: str
@@ -47,12 +47,12 @@ def _key_names(keys: str) -> tuple[str, ...]:
     return tuple(each.key for each in Binding.make_bindings([Binding(keys, "")])) if keys else ()
 
 
-def with_ranks(actions: Iterable[Action], ranks: Mapping[str, int]) -> list[Action]:
+def with_ranks(actions: Iterable[KeyAction], ranks: Mapping[str, int]) -> list[KeyAction]:
     """Gives some of them another rank in the footer."""
     return [replace(each, footer=ranks[each.id]) if each.id in ranks else each for each in actions]
 
 
-def with_labels(actions: Iterable[Action], labels: Mapping[str, str]) -> list[Action]:
+def with_labels(actions: Iterable[KeyAction], labels: Mapping[str, str]) -> list[KeyAction]:
     return [replace(each, label=labels[each.id]) if each.id in labels else each for each in actions]
 
 

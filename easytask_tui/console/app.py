@@ -14,7 +14,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action, Needs
+from easytask_tui.console.action import KeyAction, Needs
 from easytask_tui.console.actions import BY_ID, use_keys
 from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
 from easytask_tui.console.frame.full_screen import FullScreen, screen_opened_by
@@ -35,7 +35,7 @@ from easytask_tui.console.screens import FOLDERS
 from easytask_tui.console.text import lines_of
 from easytask_tui.engine.model.events import Remedy
 from easytask_tui.service.client import Sender
-from easytask_tui.service.presence import Status
+from easytask_tui.service.presence import SchedulerStatus
 from easytask_tui.service.roles import Role
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class ConsoleApp(App[ExitChoice]):
         assert self._operator
         return Author(self, self._operator)
 
-    async def perform(self, action: Action, subject: Subject) -> None:
+    async def perform(self, action: KeyAction, subject: Subject) -> None:
         """Does an action for which the screen has no method."""
         method = f"do_{action.id}"
         if action.needs is Needs.WRITER:
@@ -174,11 +174,11 @@ class ConsoleApp(App[ExitChoice]):
         """Whether the next keys are meant for a dialog or a prompt."""
         return self.screen.is_modal or getattr(self.screen, "prompt", None) is not None
 
-    def offers(self, action: Action, subject: Subject | None = None) -> bool:
+    def offers(self, action: KeyAction, subject: Subject | None = None) -> bool:
         """With no subject, for some row."""
         return self._can_do(action) and rights.allow(self.live, action, subject)
 
-    def _can_do(self, action: Action) -> bool:
+    def _can_do(self, action: KeyAction) -> bool:
         match action.needs:
             case Needs.NOTHING:
                 return True
@@ -193,7 +193,9 @@ class ConsoleApp(App[ExitChoice]):
                 folder = folder if os.path.isdir(folder) else folder.parent
                 return self.can_send and workspace.exists and os.access(folder, os.W_OK)
             case Needs.NO_SCHEDULER:
-                is_stopped = self.live.presence is not None and self.live.presence.status is Status.STOPPED
+                is_stopped = (
+                    self.live.presence is not None and self.live.presence.status is SchedulerStatus.STOPPED
+                )
                 return is_stopped and self.embedding is not None and not self.live.has_no_workspace
 
     @property

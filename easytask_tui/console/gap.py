@@ -1,6 +1,6 @@
 """Tells a hand-over between two schedulers from a scheduler that is lost."""
 
-from easytask_tui.service.presence import Presence, Status
+from easytask_tui.service.presence import Presence, SchedulerStatus
 
 _LONGEST_WITH_NONE = 1.0  # in a hand-over, the next scheduler is already waiting for the lock
 _LONGEST_GAP = 15.0  # for one scheduler to stop, and the next to start
@@ -18,7 +18,7 @@ class Gap:
             return False
         if self._began is None:
             self._began = now
-        if found.status is Status.SILENT:
+        if found.status is SchedulerStatus.SILENT:
             self._none_since = None
             return now - self._began < _LONGEST_GAP
         if self._none_since is None:

@@ -19,7 +19,7 @@ from easytask_tui.console.lifetime.lifecycle import ExitChoice
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.personal.preferences import preferences_file, read_preferences
 from easytask_tui.service.client import Sender
-from easytask_tui.service.presence import Mode, Status, presence_in, probe
+from easytask_tui.service.presence import Mode, SchedulerStatus, presence_in, probe
 from easytask_tui.service.reading.reads import open_reads
 from easytask_tui.service.roles import Role
 from easytask_tui.service.server import Place, Server
@@ -68,7 +68,9 @@ def prepare_console(
     embedding = None
     if workspace.is_mine and embeds:
         embedding = Embedding(workspace, throwaway=throwaway, on_ready=on_ready)
-        if workspace.exists and (presence.status is Status.STOPPED or presence.mode is Mode.ONE_SHOT):
+        if workspace.exists and (
+            presence.status is SchedulerStatus.STOPPED or presence.mode is Mode.ONE_SHOT
+        ):
             from easytask_tui.service.starting.startup import AlreadyRunning
 
             with suppress(AlreadyRunning):

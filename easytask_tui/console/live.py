@@ -10,22 +10,22 @@ from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.gap import Gap
 from easytask_tui.console.rows.outline import Outline
-from easytask_tui.console.rows.problems import Problems
+from easytask_tui.console.rows.problems import ListedProblems
 from easytask_tui.console.rows.tree import Totals, Tree
 from easytask_tui.console.shown import Shown
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import on_disk
 from easytask_tui.service.on_disk import OnDisk
-from easytask_tui.service.presence import Presence, Status, probe
+from easytask_tui.service.presence import Presence, SchedulerStatus, probe
 from easytask_tui.service.reading.grid import GridNews
 from easytask_tui.service.reading.reads import Reads, open_reads
-from easytask_tui.service.roles import Caller, Role
+from easytask_tui.service.roles import ApiCaller, Role
 from easytask_tui.service.server import Place, Server
 from easytask_tui.service.threads import abandonable
 from easytask_tui.service.transport import NoAnswer, NoScheduler, listening_since
 from easytask_tui.store.database import NoStore
-from easytask_tui.store.records import Position
+from easytask_tui.store.records import GridPosition
 
 POLL = 0.2
 _FIRST_FRAME = 0.1  # for drawing the first rows, before a thread competes with that
@@ -51,7 +51,7 @@ class Live:
         self.place, self.clock = place, clock
         self.workspace = place if isinstance(place, Workspace) else None  # None if it is on another machine
         self.pause = POLL if self.workspace else _REMOTE_POLL  # between two looks at what may have changed
-        self.user = Caller("", role, "console")
+        self.user = ApiCaller("", role, "console")
         self._probe, self._compare = probe, compare
         self.reads = self.own_reads()
         self._grid_reads = self.own_reads()
@@ -67,7 +67,7 @@ class Live:
         self.on_rows: list[Callable[[Sequence[Row] | None], None]] = []  # None when all may have moved
         self.on_status: list[Callable[[], None]] = []
         self.is_starting: Callable[[], bool] = lambda: False
-        self._position = Position()
+        self._position = GridPosition()
         self._problems_revision = 0
         self._known_scheduler: Instant | None = None  # by when it started
         self._gap = Gap()
@@ -95,7 +95,7 @@ class Live:
 
     @property
     def is_outdated(self) -> bool:
-        is_down = self.presence and self.presence.status is not Status.OK
+        is_down = self.presence and self.presence.status is not SchedulerStatus.OK
         return bool(self.unreadable or self.is_unconfirmed or is_down)
 
     @property
@@ -210,12 +210,12 @@ class Live:
                 self._loaded.set()
                 self._notify_status()
 
-    def _changes(self) -> tuple[GridNews, Tree | None, Problems | None]:
+    def _changes(self) -> tuple[GridNews, Tree | None, ListedProblems | None]:
         news = self._grid_reads.grid_news(self._position, self._problems_revision)
         tree = Tree(self._grid_reads.rows()) if news.rows is None else None
-        return news, tree, None if news.problems is None else Problems(news.problems, news.approvers)
+        return news, tree, None if news.problems is None else ListedProblems(news.problems, news.approvers)
 
-    def _take(self, news: GridNews, tree: Tree | None, problems: Problems | None) -> None:
+    def _take(self, news: GridNews, tree: Tree | None, problems: ListedProblems | None) -> None:
         self._position, self._problems_revision = news.position, news.problems_revision
         if tree is not None:
             self.outline.replace(tree)
@@ -250,7 +250,9 @@ class Live:
 
     def take_role(self, presence: Presence) -> None:
         role = presence.role or self.user.role
-        self.user = Caller("", Role(role) if role in list(Role) else Role.VIEWER, "console", presence.grants)
+        self.user = ApiCaller(
+            "", Role(role) if role in list(Role) else Role.VIEWER, "console", presence.grants
+        )
 
     async def _probe_timed(self) -> tuple[Presence, bool]:
         """What a probe finds, and whether one scheduler kept it waiting. One that stops takes its socket away."""
@@ -259,9 +261,9 @@ class Live:
         try:
             presence = await abandonable(lambda: self._probe(self.place))
         except (WorkspaceError, OSError) as error:
-            presence = Presence(Status.SILENT, error=str(error))
+            presence = Presence(SchedulerStatus.SILENT, error=str(error))
             if isinstance(self.place, Server):
-                presence = Presence(Status.UNREACHABLE, self.place.last_heard, error=str(error))
+                presence = Presence(SchedulerStatus.UNREACHABLE, self.place.last_heard, error=str(error))
         finally:
             timer.cancel()
         was_slow = time.monotonic() - began > 2 * _SLOW_ANSWER
@@ -281,7 +283,7 @@ class Live:
             # It may have a new store, and an open connection would go on reading the old one.
             async with self._reading:
                 await asyncio.to_thread(self.close)
-                self._position = Position()
+                self._position = GridPosition()
         self._known_scheduler, self.recovery = scheduler.since, scheduler.recovery
         await self.read_rows()
 

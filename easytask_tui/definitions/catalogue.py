@@ -336,7 +336,7 @@ class Job:
         return reached
 
 
-class Outline(NamedTuple):
+class FileOutline(NamedTuple):
     """What one file holds, and what it has to do with others."""
 
     digest: bytes  # of its text
@@ -356,7 +356,7 @@ class Catalogue:
     jobs: Mapping[str, Job]  # in file order
     calendars: CalendarData = field(default_factory=dict)
     # By file. It is empty unless the whole catalogue came from the files at one time.
-    outlines: Mapping[str, Outline] = field(default_factory=dict)
+    outlines: Mapping[str, FileOutline] = field(default_factory=dict)
     not_secret: tuple[str, ...] = ()  # the setting, for whoever shows these definitions
 
     def names(self) -> Names:

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from easytask_tui.config.settings import InvalidSettings, Settings, read_settings, secret_variables
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
 from easytask_tui.config.validation.problems import (
+    FileProblem,
     InvalidDefinitions,
-    Problem,
     error,
     errors_among,
     in_order,
@@ -20,7 +20,7 @@ from easytask_tui.config.validation.problems import (
 from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.calendars.lookup import Calendars
-from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, Job, Outline, Source
+from easytask_tui.definitions.catalogue import CalendarData, Catalogue, Document, FileOutline, Job, Source
 from easytask_tui.definitions.checking import field_rules, jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
@@ -33,7 +33,7 @@ from easytask_tui.definitions.checking.pairing import pairing_problems
 from easytask_tui.definitions.checking.parameters import parameter_problems
 from easytask_tui.definitions.checking.paths import disk_warnings, pattern_problems
 from easytask_tui.definitions.checking.pools import pool_problems
-from easytask_tui.definitions.checking.scope import Scope
+from easytask_tui.definitions.checking.scope import NameScope
 from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.checking.texts import (
     empty_variable_warnings,
@@ -58,22 +58,22 @@ LoadedFiles: TypeAlias = Callable[[], Collection[str]]
 @dataclass(frozen=True)
 class Loaded:
     catalogue: Catalogue | None  # None if any problem is an error
-    problems: list[Problem]
+    problems: list[FileProblem]
     groups: int
     tasks: int  # members and single tasks
 
     @property
-    def errors(self) -> list[Problem]:
+    def errors(self) -> list[FileProblem]:
         return errors_among(self.problems)
 
 
 @dataclass(frozen=True)
 class Reading:
     drafts: list[Draft]
-    file_problems: list[Problem]  # any of these may hide a definition
-    field_problems: list[Problem]
+    file_problems: list[FileProblem]  # any of these may hide a definition
+    field_problems: list[FileProblem]
     unread_words: set[str]
-    outlines: dict[str, Outline]
+    outlines: dict[str, FileOutline]
     templates: Templates
 
 
@@ -111,10 +111,10 @@ def load_workspace(
     )
 
 
-def _settings_warnings(settings: Settings) -> Iterator[Problem]:
+def _settings_warnings(settings: Settings) -> Iterator[FileProblem]:
     for name, text in settings.env.items():
         if misread := unexpanded_variable(name, text):
-            yield Problem("warning", SETTINGS_FILE, None, with_remedy(f"it {misread[0]}", misread[1]))
+            yield FileProblem("warning", SETTINGS_FILE, None, with_remedy(f"it {misread[0]}", misread[1]))
 
 
 def read_drafts(
@@ -126,8 +126,8 @@ def read_drafts(
     only: Iterable[Path] | None = None,
     keep_fields: bool = False,
 ) -> Reading:
-    file_problems: list[Problem] = []
-    field_problems: list[Problem] = []
+    file_problems: list[FileProblem] = []
+    field_problems: list[FileProblem] = []
     unsaved = unsaved or {}
     templates = Templates(lambda: _files_with_templates(workspace, settings, unsaved))
     files, drafts = (
@@ -135,7 +135,7 @@ def read_drafts(
         Drafts(field_problems, templates, keep_fields=keep_fields),
     )
     unread_words: set[str] = set()
-    outlines: dict[str, Outline] = {}
+    outlines: dict[str, FileOutline] = {}
     for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]) if only is None else only:
         name, text, first, templates_before = files.name_of(path), "", len(drafts.all), len(drafts.templates)
         try:
@@ -144,7 +144,7 @@ def read_drafts(
                 if name in loaded_files():
                     raise InvalidDefinitions([error(name, None, _EMPTIED, _REFILL)])
                 field_problems.append(
-                    Problem("warning", name, None, with_remedy("this file is empty", _REFILL))
+                    FileProblem("warning", name, None, with_remedy("this file is empty", _REFILL))
                 )
             drafts.add(parse(name, text, room=MAX_DEFINITIONS - len(drafts.all)), Source(name, 1))
             outlines[name] = outline(text, drafts.all[first:], len(drafts.templates) > templates_before)
@@ -177,7 +177,7 @@ def load_documents(
     calendars: CalendarData | None = None,
 ) -> Loaded:
     """`member_sources` says, by full name, where members were written. Any other has its group's place."""
-    problems: list[Problem] = []
+    problems: list[FileProblem] = []
     return load_drafts(
         drafts_of(documents, member_sources or {}, problems), settings, calendars or {}, problems
     )
@@ -192,7 +192,7 @@ def job_of(
     calendars: CalendarData | None = None,
 ) -> Job:
     """One job, checked on its own: what it names outside itself need not exist."""
-    problems: list[Problem] = []
+    problems: list[FileProblem] = []
     drafts = drafts_of([(source, document)], member_sources or {}, problems)
     loaded = load_drafts(drafts, settings, calendars or {}, problems, on_its_own=True)
     if loaded.catalogue is None:
@@ -204,7 +204,7 @@ def job_of(
 def drafts_of(
     documents: Iterable[tuple[Source, Document]],
     member_sources: Mapping[str, Source],
-    problems: list[Problem],
+    problems: list[FileProblem],
 ) -> list[Draft]:
     documents = list(documents)
     drafts = Drafts(problems, Templates(lambda: documents))
@@ -221,7 +221,7 @@ def load_drafts(
     drafts: list[Draft],
     settings: Settings,
     calendars: CalendarData,
-    problems: list[Problem],
+    problems: list[FileProblem],
     unread_words: Collection[str] = (),
     on_its_own: bool = False,
 ) -> Loaded:
@@ -241,7 +241,7 @@ def load_drafts(
         defaults = Drafts(problems).of_settings(settings.defaults)
         for job in directory.job_drafts:
             give_defaults(job, defaults)
-    scope = Scope(directory, problems)
+    scope = NameScope(directory, problems)
     scope.check_within_jobs()
     if not on_its_own:
         scope.check_between_groups()
@@ -269,7 +269,7 @@ def load_drafts(
     return Loaded(None if errors_among(problems) else catalogue, in_order(problems), *_counts(drafts))
 
 
-def _empty(group: Draft) -> Problem:
+def _empty(group: Draft) -> FileProblem:
     remedy = 'Give it members. If it is meant to be a task, give it a "cmd".'
     return group.problem("name", f"{group.title} has no tasks", remedy, "warning")
 

@@ -1,6 +1,8 @@
 """From what a user typed to the full name that they meant. Every command imports this, so it stays light."""
 
+import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import count
 
 from easytask_tui.config.validation.wording import nearest, quoted
@@ -74,6 +76,21 @@ def split_item(name: str) -> tuple[str, str | None]:
     """An item is any text, but no other name has a bracket."""
     member, bracket, rest = name.partition("[")
     return (member, rest[:-1]) if bracket and rest.endswith("]") else (name, None)
+
+
+def label_of_item(item: str) -> str:
+    """For people to read. A JSON object goes by its `name`, if it has one."""
+    with suppress(ValueError, RecursionError):
+        name = json.loads(item).get("name") if item.startswith("{") else None
+        if isinstance(name, str | int) and not isinstance(name, bool) and name != "":
+            return str(name)
+    return item
+
+
+def labelled(full_name: str) -> str:
+    """The same for a full name, which may be an item's."""
+    member, item = split_item(full_name)
+    return full_name if item is None else name_of_item(member, label_of_item(item))
 
 
 def bare(full_name: str) -> str:

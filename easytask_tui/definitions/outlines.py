@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from easytask_tui.config.placeholders import values_named
 from easytask_tui.config.settings import Settings
-from easytask_tui.definitions.catalogue import Outline
+from easytask_tui.definitions.catalogue import FileOutline
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.drafts import Drafts
 from easytask_tui.definitions.expression import Expression, names
@@ -23,7 +23,7 @@ def calendar_names(drafts: Sequence[Draft], settings: Settings | None = None) ->
     return {name.lower() for holder in holders for _, name in holder.calendar_names}
 
 
-def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> Outline:
+def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> FileOutline:
     """From a file's drafts as they were read, before ids in them have been turned into names."""
     jobs, members, defines, uses = list[str](), list[str](), set[str](), set[str]()
     for draft in drafts:
@@ -36,7 +36,7 @@ def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> Outline:
         for key, value in draft.values.items():
             if key != own_tasks and isinstance(value, Expression):
                 uses.update(word for name in names(value) for word in (name, name.partition("/")[0]))
-    return Outline(
+    return FileOutline(
         digest(text),
         tuple(jobs),
         tuple(members),
@@ -60,7 +60,7 @@ def _tasks_with_values(drafts: Sequence[Draft]) -> set[str]:
     }
 
 
-def affected(changes: Sequence[Outline], files: Mapping[str, Outline]) -> set[str]:
+def affected(changes: Sequence[FileOutline], files: Mapping[str, FileOutline]) -> set[str]:
     """The files that must be checked together. `changes` has each changed file as it was and as it is."""
     used = {word for each in files.values() for word in each.uses}
     defined_in = defaultdict(list)
@@ -68,8 +68,10 @@ def affected(changes: Sequence[Outline], files: Mapping[str, Outline]) -> set[st
         for word in (*each.defines, *used.intersection(each.members)):
             defined_in[word].append(file)
 
-    def reach(start: Iterable[Outline], words_of: Callable[[Outline], Iterable[str]]) -> dict[str, Outline]:
-        found, seen, queue = dict[str, Outline](), set[str](), list(start)
+    def reach(
+        start: Iterable[FileOutline], words_of: Callable[[FileOutline], Iterable[str]]
+    ) -> dict[str, FileOutline]:
+        found, seen, queue = dict[str, FileOutline](), set[str](), list(start)
         for each in queue:
             for word in set(words_of(each)) - seen:
                 seen.add(word)

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import PurePath
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
@@ -52,7 +52,7 @@ class PartialRefresh:
         if isinstance(files, InvalidDefinitions):
             return Loaded(None, files.problems, 0, 0), []
         names = files.resolve(targets, catalogue)
-        problems: list[Problem] = []
+        problems: list[FileProblem] = []
         drafts = _loaded_drafts(catalogue, problems)
         calendars_before, all_fresh = calendar_names(drafts), list[Draft]()
         wanted = files.with_other_names(names, catalogue)
@@ -90,7 +90,7 @@ class PartialRefresh:
 
 
 def _replaced(
-    drafts: list[Draft], name: str, fresh: list[Draft], files: "_OnDisk", problems: list[Problem]
+    drafts: list[Draft], name: str, fresh: list[Draft], files: "_OnDisk", problems: list[FileProblem]
 ) -> list[Draft]:
     """`drafts`, with `fresh` in place of what has this name."""
     group = None
@@ -107,7 +107,7 @@ def _replaced(
 
 def refresh_calendars(workspace: Workspace, settings: Settings, catalogue: Catalogue) -> Loaded:
     """The loaded definitions, with the calendars as their files now have them."""
-    problems: list[Problem] = []
+    problems: list[FileProblem] = []
     drafts = _loaded_drafts(catalogue, problems)
     calendars = read_calendars(workspace, settings, problems, calendar_names(drafts))
     return _reusing(catalogue, load_drafts(drafts, settings, calendars, problems))
@@ -147,7 +147,7 @@ class _OnDisk:
             queue += fresh
         return found
 
-    def rename_hints(self, names: Collection[str], catalogue: Catalogue) -> Iterator[Problem]:
+    def rename_hints(self, names: Collection[str], catalogue: Catalogue) -> Iterator[FileProblem]:
         for former, draft in self._possible_renames(catalogue):
             if former in names:
                 fault = f"{draft.title} is loaded as {quoted(former)}"
@@ -187,7 +187,7 @@ class _OnDisk:
         ]
         return list(dict.fromkeys(found + suspects))
 
-    def faults_of_files_with(self, drafts: Iterable[Draft]) -> list[Problem]:
+    def faults_of_files_with(self, drafts: Iterable[Draft]) -> list[FileProblem]:
         paths = {PurePath(draft.source.file) for draft in drafts}
         places = paths.union(*(path.parents for path in paths))
         return [fault for fault in self._faults if PurePath(fault.file) in places]
@@ -200,13 +200,13 @@ def _by_job(drafts: Iterable[Draft]) -> dict[str, list[Draft]]:
     return by_job
 
 
-def _loaded_drafts(catalogue: Catalogue, problems: list[Problem]) -> list[Draft]:
+def _loaded_drafts(catalogue: Catalogue, problems: list[FileProblem]) -> list[Draft]:
     documents = ((job.source, job.document) for job in catalogue.jobs.values())
     return drafts_of(documents, {task.full_name: task.source for task in catalogue.tasks()}, problems)
 
 
 def _read_again(
-    drafts: Sequence[Draft], into: Draft | None, templates: Templates, problems: list[Problem]
+    drafts: Sequence[Draft], into: Draft | None, templates: Templates, problems: list[FileProblem]
 ) -> list[Draft]:
     """The same drafts anew, this time with their faults reported. A group brings those nested in it."""
     again, wanted = Drafts(problems, templates), set(drafts)
@@ -226,7 +226,7 @@ def _with_newly_named(
     settings: Settings,
     loaded: CalendarData,
     names: Collection[str],
-    problems: list[Problem],
+    problems: list[FileProblem],
 ) -> CalendarData:
     if not names:
         return loaded

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, errors_among
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions, errors_among
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
-from easytask_tui.definitions.catalogue import Catalogue, Outline
+from easytask_tui.definitions.catalogue import Catalogue, FileOutline
 from easytask_tui.definitions.loader import (
     Loaded,
     LoadedFiles,
@@ -38,7 +38,7 @@ def read_again(
 def _with_changes(
     workspace: Workspace, settings: Settings, earlier: Catalogue, loaded_files: LoadedFiles
 ) -> Catalogue | None:
-    problems: list[Problem] = []
+    problems: list[FileProblem] = []
     files, before = Files(workspace, problems), earlier.outlines
     found = list(files.definitions(settings.definitions))
     paths = {files.name_of(path): path for path in found}
@@ -78,6 +78,6 @@ def _with_changes(
     return Catalogue(jobs, calendars, outlines, settings.not_secret)
 
 
-def _has_changed(before: Outline | None, text: str) -> bool:
+def _has_changed(before: FileOutline | None, text: str) -> bool:
     """An empty file always counts, since it is an error if definitions have been loaded from it meanwhile."""
     return before is None or before.digest != digest(text) or is_blank(text)

@@ -4,14 +4,19 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 from easytask_tui.definitions.checking.drafts import SCHEMA, WRAPPER
-from easytask_tui.definitions.fields.glossary import GLOSSARY, Form
+from easytask_tui.definitions.fields.glossary import GLOSSARY, FieldForm
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
 from easytask_tui.definitions.fields.parameters import TYPES
 
 Schema: TypeAlias = dict[str, Any]
 
 _VARIABLES: Schema = {"propertyNames": {"pattern": "^[A-Za-z_][A-Za-z0-9_]*$"}}
-_TYPES = {Form.BOOLEAN: "boolean", Form.NUMBER: "number", Form.LIST: "array", Form.OBJECT: "object"}
+_TYPES = {
+    FieldForm.BOOLEAN: "boolean",
+    FieldForm.NUMBER: "number",
+    FieldForm.LIST: "array",
+    FieldForm.OBJECT: "object",
+}
 # An editor's YAML parser takes `name: 7`, `day_of_week: 1111100` and `cmd: true` for numbers and booleans.
 _ALSO = {
     **dict.fromkeys(("name", "day_of_week", "team", "instance", "section", "pool", "task_owner"), "number"),

@@ -18,7 +18,7 @@ from easytask_tui.definitions.catalogue import Approval, CalendarData, Document,
 from easytask_tui.definitions.checking import jobs
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.scope import Scope
+from easytask_tui.definitions.checking.scope import NameScope
 from easytask_tui.definitions.loader import drafts_of
 from easytask_tui.schedule.days import Days
 
@@ -38,7 +38,9 @@ def stored_job(
     drafts = drafts_of([(sources[str(document["name"])], document)], sources, problems=[])
     holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
     unreadable = sorted({key for holder in holders for key in _left_out_of(holder)})
-    Scope(Directory(drafts, (), problems=[]), problems=[]).check_within_jobs()  # which sets the conditions
+    NameScope(
+        Directory(drafts, (), problems=[]), problems=[]
+    ).check_within_jobs()  # which sets the conditions
     context = jobs.JobContext(
         Days(_zone_of(settings), settings.day_starts),
         settings.pools,

@@ -13,7 +13,7 @@ from easytask_tui.runners import processes
 from easytask_tui.runners.local import LocalAttempts
 from easytask_tui.runners.order import Assignment, Rejection
 from easytask_tui.runners.ordering import assignment_for
-from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
+from easytask_tui.runners.runner import EarlierAttempt, Found, no_runner_for
 from easytask_tui.runners.status import End, Status
 
 
@@ -53,13 +53,13 @@ class LocalRunner:
     def close(self) -> None:
         self._attempts.close()
 
-    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
+    def serves(self, launch: Launch, stored: EarlierAttempt | None = None) -> bool:
         return launch.queue is None
 
     def launch(self, launch: Launch) -> None:
         self._attempts.launch(launch.key, partial(self._assignment, launch))
 
-    def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
+    def adopt(self, launch: Launch, stored: EarlierAttempt) -> Found:
         assignment = partial(self._assignment, launch, may_have_run=stored.may_have_run)
         known = self._attempts.adopt(launch.key, assignment, may_have_run=stored.may_have_run)
         if known is None:

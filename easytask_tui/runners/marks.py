@@ -18,7 +18,7 @@ _FORMAT = struct.Struct("<dQQ")
 _IN_A_PAGE = 512
 
 
-class Mark(NamedTuple):
+class OutputMark(NamedTuple):
     at: float
     out: int
     err: int
@@ -27,8 +27,8 @@ class Mark(NamedTuple):
         return _FORMAT.pack(*self)
 
 
-def unpacked(data: bytes) -> list[Mark]:
-    return [Mark(*each) for each in _FORMAT.iter_unpack(data[: len(data) - len(data) % _FORMAT.size])]
+def unpacked(data: bytes) -> list[OutputMark]:
+    return [OutputMark(*each) for each in _FORMAT.iter_unpack(data[: len(data) - len(data) % _FORMAT.size])]
 
 
 class Marks:
@@ -46,18 +46,18 @@ class Marks:
     def size(self) -> int:
         return self._length * _FORMAT.size
 
-    def __getitem__(self, index: int) -> Mark:
+    def __getitem__(self, index: int) -> OutputMark:
         page, place = self._page(index // _IN_A_PAGE), index % _IN_A_PAGE
-        return page[place] if place < len(page) else Mark(0, 0, 0)  # deleted meanwhile
+        return page[place] if place < len(page) else OutputMark(0, 0, 0)  # deleted meanwhile
 
-    def count_while(self, holds: Callable[[Mark], bool]) -> int:
+    def count_while(self, holds: Callable[[OutputMark], bool]) -> int:
         low, high = 0, len(self)
         while low < high:  # before Python 3.10, `bisect` takes no key
             middle = (low + high) // 2
             low, high = (middle + 1, high) if holds(self[middle]) else (low, middle)
         return low
 
-    def _read_page(self, number: int) -> list[Mark]:
+    def _read_page(self, number: int) -> list[OutputMark]:
         size = _IN_A_PAGE * _FORMAT.size
         with suppress(OSError):
             return unpacked(self._files.read(MARKS, number * size, size))

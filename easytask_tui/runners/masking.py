@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from easytask_tui.config.sensitive import MASKED, SHORTEST, is_sensitive, passwords_in
 from easytask_tui.runners.order import HIDDEN, VALUE_PREFIX
-from easytask_tui.runners.secret_forms import Form, encoded_forms, escaped_form
+from easytask_tui.runners.secret_forms import SecretForm, encoded_forms, escaped_form
 
 _MASKED = MASKED.encode()
 _SHORTEST_SECRET = 4
@@ -35,7 +35,7 @@ class Masks:
         self._holders: dict[str, Holder] = {}  # by secret
         self._declared: list[str] = []
         self._unsearched: list[Mapping[str, str]] = []  # until there is something to mask
-        self._forms: dict[Form, Holder] | None = None
+        self._forms: dict[SecretForm, Holder] | None = None
 
     def add_secret(self, value: str, source: str) -> None:
         if len(value) >= _SHORTEST_SECRET:
@@ -97,7 +97,7 @@ class Masks:
         patterns = [form.pattern for form in self._all_forms() if form.may_be_in(data, lacking)]
         return re.compile(b"|".join(patterns)) if patterns else None
 
-    def _all_forms(self) -> dict[Form, Holder]:
+    def _all_forms(self) -> dict[SecretForm, Holder]:
         """The longest secret comes first, so that it wins over one that it starts with."""
         self._search_variables()
         if self._forms is None:

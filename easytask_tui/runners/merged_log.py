@@ -20,7 +20,7 @@ _LONGEST_LINE = 1 << 20
 _EARLIER_ERRORS = 3
 
 
-class Position(NamedTuple):
+class LogPosition(NamedTuple):
     out: int = 0
     err: int = 0
 
@@ -38,7 +38,7 @@ class Piece(NamedTuple):
     data: bytes
 
 
-START = Position()
+START = LogPosition()
 
 
 class MergedLog:
@@ -50,7 +50,7 @@ class MergedLog:
 
     def measure(self) -> None:
         self.marks = Marks(self.files)
-        self.end = Position(*(self._size(stream) for stream in Stream))
+        self.end = LogPosition(*(self._size(stream) for stream in Stream))
         if len(now := Marks(self.files)) > len(self.marks):
             # It was written between the two measurements, which may then be of different moments.
             self.end = self._clamped(now[len(self.marks)][1:])
@@ -58,20 +58,20 @@ class MergedLog:
     def _size(self, stream: Stream) -> int:
         return self.files.size(stream.suffix) if self._only in (None, stream) else 0
 
-    def _clamped(self, lengths: tuple[int, int], least: Position = START) -> Position:
+    def _clamped(self, lengths: tuple[int, int], least: LogPosition = START) -> LogPosition:
         out, err = lengths
-        return Position(max(min(out, self.end.out), least.out), max(min(err, self.end.err), least.err))
+        return LogPosition(max(min(out, self.end.out), least.out), max(min(err, self.end.err), least.err))
 
-    def locate(self, offset: int) -> tuple[Position, float | None]:
+    def locate(self, offset: int) -> tuple[LogPosition, float | None]:
         """Where the byte at this offset is, and when it was read."""
         marks = self.marks
         index = marks.count_while(lambda mark: self._clamped(mark[1:]).offset <= offset)
         before = self._clamped(marks[index - 1][1:]) if index else START
         after = self._clamped(marks[index][1:], before) if index < len(marks) else self.end
         out = min(before.out + max(offset - before.offset, 0), after.out)
-        return Position(out, min(max(offset - out, 0), after.err)), marks[index - 1].at if index else None
+        return LogPosition(out, min(max(offset - out, 0), after.err)), marks[index - 1].at if index else None
 
-    def pieces(self, start: Position = START) -> Iterator[Piece]:
+    def pieces(self, start: LogPosition = START) -> Iterator[Piece]:
         """From there to the end, none larger than 64 KB."""
         marks = self.marks
         index = marks.count_while(lambda mark: self._clamped(mark[1:], start) == start)
@@ -84,7 +84,7 @@ class MergedLog:
                         yield Piece(stream, at, data)
             start, at = until, next_at
 
-    def lines(self, start: Position = START) -> Iterator[Piece]:
+    def lines(self, start: LogPosition = START) -> Iterator[Piece]:
         """Without their newlines. A line also ends where the other stream comes in, and after a megabyte."""
         begun: Piece | None = None
         for stream, at, data in self.pieces(start):

@@ -28,7 +28,7 @@ LENGTH_BYTES = 4
 DESCRIPTOR_BYTES = 4  # of the pipe that an idle supervisor sends, for its next order
 
 
-class Watch(TypedDict):
+class WatchOrder(TypedDict):
     pattern: Template
     stable_for: float
     min_size: int
@@ -60,7 +60,7 @@ class Assignment(TypedDict):
     stderr: Template | None
     max_run_time: float | None
     kill_grace: float
-    watch: Watch | None  # a file to wait for, in place of a script
+    watch: WatchOrder | None  # a file to wait for, in place of a script
     lists_lines: bool  # see `lines.py`
 
 

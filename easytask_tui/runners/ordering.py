@@ -21,7 +21,7 @@ from easytask_tui.runners.order import (
     Assignment,
     Rejection,
     Template,
-    Watch,
+    WatchOrder,
 )
 from easytask_tui.runners.quoting import script_for
 
@@ -116,8 +116,8 @@ def _refuse_large_values(launch: Launch) -> None:
             )
 
 
-def _watch(wait: FileWait, facts: Mapping[str, str]) -> Watch:
-    return Watch(
+def _watch(wait: FileWait, facts: Mapping[str, str]) -> WatchOrder:
+    return WatchOrder(
         pattern=_template(wait.pattern, facts),
         stable_for=wait.stable_for,
         min_size=wait.min_size,

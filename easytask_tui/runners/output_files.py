@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from easytask_tui.runners.files import MARKS, OUTPUT, AttemptFiles, is_disk_full
-from easytask_tui.runners.marks import Mark
+from easytask_tui.runners.marks import OutputMark
 from easytask_tui.runners.masking import Masks
 
 _MARK_EVERY = 0.05  # seconds, while one stream is written
@@ -116,7 +116,7 @@ class OutputFiles:
         if stream is not last or not 0 <= at - marked_at < _MARK_EVERY:
             self._last_marked = stream, at
             self._marks.measure()
-            self._marks.write(Mark(at, *(each.log.measure() for each in self._streams)).packed())
+            self._marks.write(OutputMark(at, *(each.log.measure() for each in self._streams)).packed())
         stream.log.write(shown)
 
     def write_backlog(self) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Ended, Ending, Launch, Report
-from easytask_tui.runners.runner import Found, Runner, StoredAttempt, no_runner_for
+from easytask_tui.runners.runner import EarlierAttempt, Found, Runner, no_runner_for
 
 
 class RunnerRouter:
@@ -33,7 +33,7 @@ class RunnerRouter:
         if runner := self._assign(launch):
             runner.launch(launch)
 
-    def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
+    def adopt(self, launch: Launch, stored: EarlierAttempt) -> Found:
         runner = self._assign(launch, stored)
         return runner.adopt(launch, stored) if runner else Found.REJECTED
 
@@ -46,7 +46,7 @@ class RunnerRouter:
         if runner := self._runner_of.pop(key, None):
             runner.forget(key)
 
-    def _assign(self, launch: Launch, stored: StoredAttempt | None = None) -> Runner | None:
+    def _assign(self, launch: Launch, stored: EarlierAttempt | None = None) -> Runner | None:
         for runner in self._runners:
             if runner.serves(launch, stored):
                 return self._runner_of.setdefault(launch.key, runner)

@@ -10,7 +10,7 @@ from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.schedule.days import Instant
 
 
-class StoredAttempt(NamedTuple):
+class EarlierAttempt(NamedTuple):
     """How far an attempt had come when an earlier scheduler last stored it."""
 
     decided_at: Instant = 0
@@ -46,11 +46,11 @@ class Runner(Protocol):
     def close(self) -> None:
         """Commands go on running, to be adopted once this runner or another is opened."""
 
-    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool: ...
+    def serves(self, launch: Launch, stored: EarlierAttempt | None = None) -> bool: ...
 
     def launch(self, launch: Launch) -> None: ...
 
-    def adopt(self, launch: Launch, stored: StoredAttempt) -> Found: ...
+    def adopt(self, launch: Launch, stored: EarlierAttempt) -> Found: ...
 
     def stop(self, key: str) -> None:
         """Also stops an earlier scheduler's attempt that was not adopted. Any other key is ignored."""

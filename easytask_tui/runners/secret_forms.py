@@ -46,7 +46,7 @@ _memmem = ctypes.CDLL(None).memmem
 _memmem.argtypes, _memmem.restype = [ctypes.c_char_p, ctypes.c_size_t] * 2, ctypes.c_void_p
 
 
-class Form:
+class SecretForm:
     """`clues` are texts that each occurrence holds. They are far quicker to search for than the pattern."""
 
     def __init__(self, clues: list[bytes], steps: Callable[[], Iterable[Step]], longest: int) -> None:
@@ -101,7 +101,7 @@ class Form:
         return False
 
 
-def escaped_form(secret: str) -> Form:
+def escaped_form(secret: str) -> SecretForm:
     """As it is, or with any of its punctuation escaped."""
     # A run of one sign is one step. Otherwise a search could try every way to split a run of backslashes.
     steps = [
@@ -109,10 +109,10 @@ def escaped_form(secret: str) -> Form:
         for match in _PIECES.finditer(secret)
     ]
     clues = _LETTERS_AND_DIGITS.findall(os.fsencode(secret))
-    return Form(clues, lambda: steps, sum(len(step[0]) for step in steps))
+    return SecretForm(clues, lambda: steps, sum(len(step[0]) for step in steps))
 
 
-def encoded_forms(secret: str) -> list[Form]:
+def encoded_forms(secret: str) -> list[SecretForm]:
     data = os.fsencode(secret)
     forms = [_encoded_form(text, _UNBROKEN_HEX) for text in dict.fromkeys((data.hex(), data.hex().upper()))]
     for before in range(3):
@@ -147,7 +147,7 @@ def _base64_middle(data: bytes, before: int) -> str:
     return _base64(bytes(before) + data)[-(-8 * before // 6) : 8 * (before + len(data)) // 6]
 
 
-def _encoded_form(text: str, unbroken: int, ends: Iterable[str] = ()) -> Form:
+def _encoded_form(text: str, unbroken: int, ends: Iterable[str] = ()) -> SecretForm:
     last = _step(["", *ends])
 
     def steps() -> Iterator[Step]:
@@ -159,7 +159,7 @@ def _encoded_form(text: str, unbroken: int, ends: Iterable[str] = ()) -> Form:
 
     signs = text.count("+") + text.count("/")
     longest = 3 * len(text) + signs * len(_encoded_spellings("/")[0]) + len(last[0])
-    return Form(_LETTERS_AND_DIGITS.findall(text[:unbroken].encode()), steps, longest)
+    return SecretForm(_LETTERS_AND_DIGITS.findall(text[:unbroken].encode()), steps, longest)
 
 
 @lru_cache(maxsize=128)

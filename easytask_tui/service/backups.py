@@ -143,7 +143,7 @@ def _into_postgres(workspace: Workspace, server: "Postgres", copy: Path, backup:
                 replaced.rename(aside)
         with session.transaction() as connection:
             taking_the_store.take_in(connection, copy, workspace)
-        stores.Note(workspace).write(copying.extent_of(copy).identity)
+        stores.StoreNote(workspace).write(copying.extent_of(copy).identity)
     return restored._replace(aside=aside)
 
 

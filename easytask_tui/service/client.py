@@ -8,7 +8,7 @@ from typing import Any
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Answer, Remedy, Verb
-from easytask_tui.service.presence import Status, probe, settled
+from easytask_tui.service.presence import SchedulerStatus, probe, settled
 from easytask_tui.service.server import Place, request
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 
@@ -46,7 +46,7 @@ class Sender:
         if not reply["accepted"]:
             raise WorkspaceError(reply["reason"])
         deadline = time.monotonic() + _STOP_PATIENCE
-        while (now := probe(self._place)).status is Status.SILENT or (
+        while (now := probe(self._place)).status is SchedulerStatus.SILENT or (
             now.is_alive and now.since == stopping.since
         ):
             if time.monotonic() > deadline:

@@ -15,7 +15,7 @@ log = logging.getLogger("easytask_tui")
 _LARGEST = 10_000_000
 
 
-class Lines(logging.Formatter):
+class OneLineFormatter(logging.Formatter):
     """Users' text cannot forge a line, or send an escape sequence to whoever reads the file."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ def logging_to(workspace: Workspace) -> Iterator[None]:
     handler = _LogFile(
         workspace.scheduler_log, maxBytes=_LARGEST, backupCount=3, encoding="utf-8", delay=True
     )
-    handler.setFormatter(Lines())
+    handler.setFormatter(OneLineFormatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

@@ -14,7 +14,7 @@ from easytask_tui.config.settings import read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service import state_folder, stores, taking_the_store
 from easytask_tui.service.backups import stopped, swap_in
-from easytask_tui.service.stores import Identity, Note, identity_of
+from easytask_tui.service.stores import Identity, StoreNote, identity_of
 from easytask_tui.store import copying
 from easytask_tui.store.sqlite_session import SqliteSession
 from easytask_tui.store.tables import SCHEDULER
@@ -33,7 +33,7 @@ def to_postgres(workspace: Workspace) -> str:
                 taking_the_store.take_in(connection, workspace.database, workspace)
                 connection.execute(update(SCHEDULER).values(moved=True))
             _mark(source, moved=True)
-        Note(workspace).write(here.name)
+        StoreNote(workspace).write(here.name)
         _mark(there, moved=False)
     return str(server)
 

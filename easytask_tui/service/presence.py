@@ -21,7 +21,7 @@ class Mode(StrEnum):
     ONE_SHOT = "one-shot"  # for `easytask run`; it fires no triggers
 
 
-class Status(StrEnum):
+class SchedulerStatus(StrEnum):
     OK = "ok"
     FAILING = "failing"  # alive, and unable to store or to fire triggers
     SILENT = "not answering"  # it holds the lock: it is starting, stopping, suspended or stuck
@@ -31,7 +31,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Presence:
-    status: Status
+    status: SchedulerStatus
     since: float | None = None  # when it started; if it is not alive, when it last was
     mode: Mode | None = None
     pid: int | None = None
@@ -51,7 +51,7 @@ class Presence:
 
     @property
     def is_alive(self) -> bool:
-        return self.status in (Status.OK, Status.FAILING)
+        return self.status in (SchedulerStatus.OK, SchedulerStatus.FAILING)
 
 
 def probe(place: Place, patience: float = 3) -> Presence:
@@ -59,16 +59,18 @@ def probe(place: Place, patience: float = 3) -> Presence:
         health = request(place, "/health", patience=patience)
     except (NoScheduler, NoAnswer) as trouble:
         if isinstance(place, Server):
-            return Presence(Status.UNREACHABLE, place.last_heard, error=str(trouble))
-        return Presence(Status.SILENT if lock.is_held(place) else Status.STOPPED, lock.last_beat(place))
+            return Presence(SchedulerStatus.UNREACHABLE, place.last_heard, error=str(trouble))
+        return Presence(
+            SchedulerStatus.SILENT if lock.is_held(place) else SchedulerStatus.STOPPED, lock.last_beat(place)
+        )
     return presence_in(health)
 
 
 def presence_in(health: Mapping[str, Any]) -> Presence:
     if "status" not in health:
-        return Presence(Status.SILENT, error=health["reason"])
+        return Presence(SchedulerStatus.SILENT, error=health["reason"])
     return Presence(
-        status=Status(health["status"]),
+        status=SchedulerStatus(health["status"]),
         since=datetime.fromisoformat(health["since"]).timestamp(),
         mode=Mode(health["mode"]),
         pid=health["pid"],
@@ -91,7 +93,7 @@ def presence_in(health: Mapping[str, Any]) -> Presence:
 def settled(place: Place, patience: float = 30) -> Presence:
     """Like `probe`, but waits for a scheduler that is starting or stopping."""
     deadline = time.monotonic() + patience
-    while (presence := probe(place)).status is Status.SILENT and not presence.error:
+    while (presence := probe(place)).status is SchedulerStatus.SILENT and not presence.error:
         if time.monotonic() > deadline:
             break
         time.sleep(_POLL)

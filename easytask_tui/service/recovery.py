@@ -11,7 +11,7 @@ from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.router import RunnerRouter
-from easytask_tui.runners.runner import Found, StoredAttempt
+from easytask_tui.runners.runner import EarlierAttempt, Found
 from easytask_tui.store.archive import Archive
 
 _WORDS = {
@@ -45,12 +45,12 @@ async def adopt(
     return counts
 
 
-def _stored(task: TaskRun, boot: str, place: str | None) -> StoredAttempt:
+def _stored(task: TaskRun, boot: str, place: str | None) -> EarlierAttempt:
     assert task.attempt
     is_elsewhere = place and task.attempt.queue is None and task.attempt.place not in (None, place)
     if is_elsewhere and task.is_sensing:  # a sensor changes nothing, so it starts again here
-        return StoredAttempt(task.attempt.decided_at)
-    return StoredAttempt(
+        return EarlierAttempt(task.attempt.decided_at)
+    return EarlierAttempt(
         decided_at=task.attempt.decided_at,
         # With no status on disk, only what no runner accepted, in this boot, is safe to start.
         may_have_run=boot != boot_id() or task.state is not State.TRIGGER,

@@ -36,7 +36,7 @@ class Grant(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class ApiCaller:
     name: str
     role: Role
     origin: str
@@ -92,7 +92,7 @@ def user_name(uid: int) -> str:
         return f"uid {uid}"
 
 
-def local_caller(uid: int, origin: str, owner: int, settings: "Settings") -> Caller:
+def local_caller(uid: int, origin: str, owner: int, settings: "Settings") -> ApiCaller:
     """Whoever reaches the socket at all is the owner, a member of the shared group, or root."""
     name = user_name(uid)
     role = Role.OWNER if uid == owner else Role.OPERATOR if name in settings.operators else Role.VIEWER
@@ -102,7 +102,7 @@ def local_caller(uid: int, origin: str, owner: int, settings: "Settings") -> Cal
         for role_name, each in settings.roles.items()
         if name in each.users or not groups.isdisjoint(each.groups)
     )
-    return Caller(name, role, origin, tuple(grants), name)
+    return ApiCaller(name, role, origin, tuple(grants), name)
 
 
 def _groups_of(name: str) -> set[str]:
@@ -123,12 +123,12 @@ def digest_of(token: str) -> str:
     return hashlib.sha256(token.encode(errors="surrogateescape")).hexdigest()
 
 
-def token_caller(token: str, origin: str, settings: "Settings") -> Caller | None:
+def token_caller(token: str, origin: str, settings: "Settings") -> ApiCaller | None:
     digest = digest_of(token)
     for known in settings.api.tokens if settings.api else ():
         if not hmac.compare_digest(digest, known.sha256.lower()):
             continue
         own = settings.roles.get(known.role)
         role, grants = (Role.VIEWER, (_grant(known.role, own),)) if own else (Role(known.role), ())
-        return Caller(f"token:{known.name}", role, origin, grants, known.user)
+        return ApiCaller(f"token:{known.name}", role, origin, grants, known.user)
     return None

@@ -42,7 +42,7 @@ from easytask_tui.service.state_watch import StateWatch
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store import places
 from easytask_tui.store.archive import Archive, stored_settings
-from easytask_tui.store.database import Replaced, StoreAway, StoreError, StoreLost
+from easytask_tui.store.database import LeaseLost, StoreAway, StoreError, StoreLost
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
@@ -321,7 +321,7 @@ class Scheduler:
                 outage.is_over, self.buffer.error = True, None
                 self.reader.close()
                 await self.start_over()
-            except Replaced as lost:
+            except LeaseLost as lost:
                 return self._step_down(str(lost))
             except StoreLost as lost:
                 return self._give_up(str(lost), f"\n{taking_the_store.GONE_BACK}")

@@ -42,7 +42,7 @@ def our_version() -> str:
     return version("easytask-tui")
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     status: int
     body: bytes
 
@@ -108,7 +108,7 @@ class Server:
         ask = partial(self._exchange, path, body, patience)
         return self._as_json(ask() if path == "/stop" else self._through_a_takeover(ask))
 
-    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> Reply:
+    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> HttpReply:
         """It waits as long as the scheduler is there, or until `give_up` says so."""
         self.greet()
         if (
@@ -138,7 +138,7 @@ class Server:
             "  Check the URL, and install the same release on both machines."
         )
 
-    def _as_json(self, reply: Reply) -> dict[str, Any]:
+    def _as_json(self, reply: HttpReply) -> dict[str, Any]:
         try:
             return dict(json.loads(reply.body))
         except (ValueError, TypeError):
@@ -150,7 +150,7 @@ class Server:
         body: Mapping[str, Any] | None,
         patience: float | None,
         give_up: Callable[[], object] | None = None,
-    ) -> Reply:
+    ) -> HttpReply:
         """With the next URL, if one fails. An event has a key, so a repeat is harmless."""
         first = self._addresses.index(self._address)
         in_turn = self._addresses[first:] + self._addresses[:first]
@@ -179,7 +179,7 @@ class Server:
         body: Mapping[str, Any] | None,
         patience: float | None,
         give_up: Callable[[], object] | None,
-    ) -> Reply:
+    ) -> HttpReply:
         connection, is_reused = self._connection(address)
         try:
             with self._waiting_on(connection.sock, patience, give_up):
@@ -200,11 +200,11 @@ class Server:
             connection.close()
         else:
             self._idle[address].append(connection)
-        reply = Reply(response.status, data)
+        reply = HttpReply(response.status, data)
         self._check(reply, response)
         return reply._replace(body=gzip.decompress(data)) if response.getheader("Content-Encoding") else reply
 
-    def _check(self, reply: Reply, response: http.client.HTTPResponse) -> None:
+    def _check(self, reply: HttpReply, response: http.client.HTTPResponse) -> None:
         version = response.getheader(VERSION_HEADER)
         if reply.status == HTTPStatus.UNAUTHORIZED:
             raise WorkspaceError(

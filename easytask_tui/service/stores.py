@@ -91,7 +91,7 @@ def place_of(workspace: Workspace) -> str:
     return printable(f"{workspace.root} on {socket.gethostname()}".encode(errors="backslashreplace").decode())
 
 
-class Note:
+class StoreNote:
     """The file `Workspace.store_note`: a count of commits, and the store's identity."""
 
     _WIDTH = 20

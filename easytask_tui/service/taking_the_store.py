@@ -11,7 +11,7 @@ from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.holds import ALL, Hold
 from easytask_tui.service.stores import (
     Identity,
-    Note,
+    StoreNote,
     identity_of,
     in_the_settings,
     no_longer_named,
@@ -19,7 +19,7 @@ from easytask_tui.service.stores import (
 )
 from easytask_tui.store import places
 from easytask_tui.store.database import Location, StoreError
-from easytask_tui.store.postgres.peers import Stage, forget_all, roster_in
+from easytask_tui.store.postgres.peers import PeerStage, forget_all, roster_in
 from easytask_tui.store.tables import HOLD, SCHEDULER
 from easytask_tui.store.writer import Writer
 
@@ -33,7 +33,7 @@ class Opened(NamedTuple):
 
 def open_for_a_scheduler(workspace: Workspace, boot: str, *, as_standby: bool = False) -> Opened:
     """The caller holds the workspace's lock."""
-    server, note = in_the_settings(workspace), Note(workspace)
+    server, note = in_the_settings(workspace), StoreNote(workspace)
     if server is None:
         if note.read():
             raise no_longer_named()
@@ -88,7 +88,7 @@ class OnlyForStandbys(StoreError):
 
 
 def _expected_identity(workspace: Workspace) -> str | None:
-    here, noted = identity_of(workspace.database), Note(workspace).read()
+    here, noted = identity_of(workspace.database), StoreNote(workspace).read()
     if here and not here.is_moved:
         raise StoreError(
             "this workspace's history is in SQLite, and the settings name a `store` in PostgreSQL.\n"
@@ -103,7 +103,7 @@ def note_as_its_own(workspace: Workspace, server: Location) -> None:
     found = identity_of(server)
     _refuse_another_store(workspace, server, found, _expected_identity(workspace))
     if found and not workspace.store_note.exists():
-        Note(workspace).write(found.name)
+        StoreNote(workspace).write(found.name)
 
 
 GONE_BACK = (
@@ -142,7 +142,7 @@ def refuse_if_others_live(connection: Connection, workspace: Workspace) -> None:
     if finishing := [
         each.place
         for each in peers
-        if each.is_alive and each.stage == Stage.FINISHING and each.place != place
+        if each.is_alive and each.stage == PeerStage.FINISHING and each.place != place
     ]:
         raise StoreError(f"commands are still running in {some(finishing)}.\n  Let them end, or end them.")
     if alive := [each.place for each in peers if each.is_alive and each.place != place]:

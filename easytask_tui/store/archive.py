@@ -14,7 +14,7 @@ from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.model.causes import Simple
 from easytask_tui.engine.model.changes import Snapshot
 from easytask_tui.engine.model.files import KnownFile
-from easytask_tui.engine.model.history import Order, Search
+from easytask_tui.engine.model.history import Order, RunSearch
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.rows import Row
@@ -181,7 +181,7 @@ class _StoredRuns:
             raise NotInTheCopy(others)
         return run
 
-    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[Order]:
+    def search(self, search: RunSearch, *, newest_first: bool, limit: int | None) -> list[Order]:
         query, given = queries.for_search(search, self._last_id, newest_first=newest_first, limit=limit)
         return list(map(tuple, self._reader.fetch(query, given)))
 

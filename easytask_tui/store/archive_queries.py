@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import OPEN, Origin
 from easytask_tui.store.facts import has_text
@@ -131,7 +131,7 @@ def of_jobs(*, by_name: bool) -> OfJobs:
 
 
 def for_search(
-    search: Search, last_id: int | None, *, newest_first: bool, limit: int | None
+    search: RunSearch, last_id: int | None, *, newest_first: bool, limit: int | None
 ) -> tuple[Query, Mapping[str, Any]]:
     """The query and its parameters. With `last_id`, it finds no later run."""
     given: dict[str, Any] = {"job": search.job, "work": search.work}
@@ -152,7 +152,7 @@ def for_search(
             given[f"param_{place}"] = _pair(name, value)
             if value == default:
                 given[f"param_{place}_or_without"] = _pair(name)
-    rest = Search(
+    rest = RunSearch(
         "",
         without=search.without,
         states=search.states,
@@ -163,7 +163,7 @@ def for_search(
 
 
 @lru_cache(maxsize=256)
-def _search(given: frozenset[str], rest: Search, newest_first: bool) -> Query:
+def _search(given: frozenset[str], rest: RunSearch, newest_first: bool) -> Query:
     order = (RUN.c.due_at, RUN.c.work, RUN.c.id)
     query = select(*order).where(
         RUN.c.job == bindparam("job"), RUN.c.origin.not_in([Origin.ALONE, *rest.without])

@@ -48,7 +48,7 @@ class StoreLost(StoreError):
     """It is no longer what this scheduler wrote, or no longer this scheduler's to write."""
 
 
-class Replaced(StoreLost):
+class LeaseLost(StoreLost):
     """Another scheduler leads."""
 
 

@@ -87,7 +87,7 @@ def _place_in_sql(element: _Place, compiler: SQLCompiler, **options: Any) -> str
     return f"{function}({compiler.process(element.clauses, **options)})"
 
 
-class Facts(Json):
+class FactsColumn(Json):
     """What is read cannot change, so rows that hold the same text share one value."""
 
     cache_ok = True

@@ -81,7 +81,7 @@ class RunHead(NamedTuple):
         return Place(self.run_date, self.id)
 
 
-class Mark(NamedTuple):
+class JournalMark(NamedTuple):
     """A moment, and the last entry of the journal that had been written by then."""
 
     at: Instant
@@ -175,22 +175,22 @@ def beginning(reader: Reader) -> Instant | None:
     return max(float(first[0].at), reader.scheduler().pruned_before) if first else None
 
 
-def last_change(reader: Reader) -> Mark | None:
+def last_change(reader: Reader) -> JournalMark | None:
     found = reader.fetch(_last(JOURNAL.c.shown, *JOURNAL.c["at", "id"]))
-    return Mark._make(found[0]) if found else None
+    return JournalMark._make(found[0]) if found else None
 
 
-def mark_at(reader: Reader, moment: Instant) -> Mark:
+def mark_at(reader: Reader, moment: Instant) -> JournalMark:
     """The journal is in the order of time, so it needs no index to be searched by halves."""
     with reader.snapshot() as connection:
 
         def time_of(position: int) -> Any:
             return connection.scalar(_first(JOURNAL.c.id >= position, JOURNAL.c.at))
 
-        return Mark(moment, bisect_right(range(1, _end(connection) + 1), moment, key=time_of))
+        return JournalMark(moment, bisect_right(range(1, _end(connection) + 1), moment, key=time_of))
 
 
-def step(reader: Reader, position: int, *, forward: bool, name: str | None = None) -> Mark | None:
+def step(reader: Reader, position: int, *, forward: bool, name: str | None = None) -> JournalMark | None:
     """To the next or the previous change, of any row or of one. All that happened at once is one change."""
     wanted = JOURNAL.c.shown & (true() if name is None else JOURNAL.c.name == name)
     when = JOURNAL.c["id", "at"]
@@ -203,7 +203,7 @@ def step(reader: Reader, position: int, *, forward: bool, name: str | None = Non
         if entry is None:
             return None
         after = connection.scalar(_first((JOURNAL.c.id > entry.id) & (JOURNAL.c.at != entry.at), *when))
-        return Mark(entry.at, after - 1 if after else _end(connection))
+        return JournalMark(entry.at, after - 1 if after else _end(connection))
 
 
 def shown_at(reader: Reader, position: int, *, known_at: int | None = None) -> list[JournalEntry]:

@@ -46,7 +46,7 @@ from easytask_tui.store.records import (
     DefinitionRecord,
     Delivery,
     EventRecord,
-    Position,
+    GridPosition,
     RunRecord,
     SchedulerRecord,
 )
@@ -211,10 +211,10 @@ class Reader:
     def row(self, name: str) -> Row | None:
         return next(map(Row._make, self.fetch(_ROWS.where(ROW.c.name == name))), None)
 
-    def grid_since(self, last: Position) -> tuple[Position, list[Row] | None]:
+    def grid_since(self, last: GridPosition) -> tuple[GridPosition, list[Row] | None]:
         """The rows that have changed. None if the layout has, as it has for `Position()`."""
         with self.snapshot() as connection:
-            position = Position._make(connection.execute(_POSITION).one())
+            position = GridPosition._make(connection.execute(_POSITION).one())
             if position.layout != last.layout:
                 return position, None
             changed = (

@@ -103,7 +103,7 @@ class DefinitionRecord(NamedTuple):
     sources: dict[str, Source]  # by full name
 
 
-class Position(NamedTuple):
+class GridPosition(NamedTuple):
     """How far a reader has followed the grid."""
 
     layout: int = 0

@@ -37,7 +37,7 @@ from easytask_tui.definitions.stored import stored_job
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.steps import approval_digest, wait_digest
 from easytask_tui.store.columns import to_sources
-from easytask_tui.store.facts import Facts, has_text
+from easytask_tui.store.facts import FactsColumn, has_text
 from easytask_tui.store.tables import (
     DEFINITION,
     HOLD,
@@ -158,7 +158,7 @@ def _rename_within_rows(
         return {
             each.name: new.fact
             for each in table.columns
-            if isinstance(each.type, Facts) and not each.type.build
+            if isinstance(each.type, FactsColumn) and not each.type.build
         }
 
     rewrite = partial(_rewrite, connection)

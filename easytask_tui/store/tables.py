@@ -25,7 +25,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import TrackRecord
 from easytask_tui.engine.model.runs import Origin, Stage
-from easytask_tui.store.facts import Facts, Inputs, Json
+from easytask_tui.store.facts import FactsColumn, Inputs, Json
 
 # Spelt out, because a partial index serves only a query that has the very same words.
 IS_LIVE = "state IN ('TRIGGER', 'STARTED', 'RUNNING')"
@@ -46,11 +46,11 @@ def _json() -> Any:
 
 
 def _fact() -> Any:
-    return Field(sa_type=Facts, nullable=True)
+    return Field(sa_type=FactsColumn, nullable=True)
 
 
 def _list_as(build: Callable[[Any], Any], *, nullable: bool = False) -> Any:
-    return Field(sa_column=Column(Facts(build), nullable=nullable))
+    return Field(sa_column=Column(FactsColumn(build), nullable=nullable))
 
 
 def _inputs() -> Any:

@@ -11,11 +11,11 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
 from easytask_tui.console.personal.themes import COLOUR_BLIND, DAY, SIXTEEN_BY_DAY, SIXTEEN_COLOUR_BLIND
 from easytask_tui.service.on_disk import OnDisk
-from easytask_tui.service.presence import Mode, Presence, Status
+from easytask_tui.service.presence import Mode, Presence, SchedulerStatus
 from screenshots import night
 from screenshots.scene import RUNNING, TO_THE_FAILURE, Scene
 
-_DEBUGGING = Presence(Status.OK, night.NOW - 86400, Mode.SERVICE, role="owner", debug=True)
+_DEBUGGING = Presence(SchedulerStatus.OK, night.NOW - 86400, Mode.SERVICE, role="owner", debug=True)
 _MAINTAINED = replace(
     RUNNING,
     since=night.NOW - 95,
@@ -64,8 +64,8 @@ SCENES = {
     "help": Scene((140, 50), keys="?"),
     "palette": Scene(keys=":"),
     "watch": Scene(keys="down down", presence=_DEBUGGING, watch=True),
-    "no-scheduler": Scene(presence=Presence(Status.STOPPED, night.NOW - 40)),
-    "empty": Scene(keys="", presence=Presence(Status.STOPPED), folder="new", make=lambda _: None),
+    "no-scheduler": Scene(presence=Presence(SchedulerStatus.STOPPED, night.NOW - 40)),
+    "empty": Scene(keys="", presence=Presence(SchedulerStatus.STOPPED), folder="new", make=lambda _: None),
     "sixteen-colours": Scene(look=SIXTEEN, terminal=DEFAULT_TERMINAL_THEME),
     "light": Scene((120, 32), look=DAY),
     "light-sixteen": Scene(look=SIXTEEN_BY_DAY, terminal=DEFAULT_TERMINAL_THEME),

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from easytask_tui.service.presence import Status, probe
+from easytask_tui.service.presence import SchedulerStatus, probe
 from tests.support.listening import WebServer
 from tests.support.machine import free_port
 from tests.support.postgres import PASSWORD
@@ -188,7 +188,7 @@ def test_while_the_database_is_away_nothing_starts_or_is_lost_and_an_alert_says_
         own_cluster.stop()
         place.open_gate("first")
         until(lambda: "cannot reach its database" in str(web.requests))
-        assert probe(place.workspace).status is Status.FAILING
+        assert probe(place.workspace).status is SchedulerStatus.FAILING
         assert "refused: the scheduler cannot" in fails(place, "events", "freeze", "etl")
         assert not place.starts("second")
         own_cluster.start()

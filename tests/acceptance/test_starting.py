@@ -8,7 +8,7 @@ import subprocess
 import psutil
 import pytest
 
-from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.presence import Mode, SchedulerStatus, probe
 from easytask_tui.service.starting.detach import start_detached
 from tests.support.play import after, group, single, task
 from tests.support.serving import send
@@ -117,10 +117,10 @@ def test_a_service_ignores_a_hang_up_is_never_alive_while_stuck_and_stops_on_sig
     send(place, "FREEZE_TASK", "x")
     scheduler.send_signal(signal.SIGSTOP)
     until(lambda: psutil.Process(scheduler.pid).status() == psutil.STATUS_STOPPED)
-    assert probe(place.workspace, patience=0.1).status is Status.SILENT
+    assert probe(place.workspace, patience=0.1).status is SchedulerStatus.SILENT
     scheduler.send_signal(signal.SIGCONT)
     scheduler.terminate()
-    assert (scheduler.wait(), probe(place.workspace).status) == (0, Status.STOPPED)
+    assert (scheduler.wait(), probe(place.workspace).status) == (0, SchedulerStatus.STOPPED)
     assert "SIGTERM" in place.events()[-1].reason
 
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
-from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.presence import Mode, SchedulerStatus, probe
 from easytask_tui.service.starting.detach import start_detached
 from tests.support.machine import mounted, program
 from tests.support.play import after, group, single, task
@@ -41,7 +41,7 @@ def filled(disk):
 
 
 def failing(place):
-    until(lambda: probe(place.workspace).status is Status.FAILING, "the scheduler to notice")
+    until(lambda: probe(place.workspace).status is SchedulerStatus.FAILING, "the scheduler to notice")
 
 
 def test_fifty_tasks_finish_while_another_process_holds_the_write_lock(make_workspace):
@@ -66,7 +66,7 @@ def test_fifty_tasks_finish_while_another_process_holds_the_write_lock(make_work
     assert (len(place.starts("all")), scheduler.poll(), probe(place.workspace).status) == (
         50,
         None,
-        Status.OK,
+        SchedulerStatus.OK,
     )
 
 
@@ -96,7 +96,7 @@ def test_the_disk_fills_in_mid_run_and_is_then_freed(small_disk, make_workspace)
     assert (len(place.starts("a")), len(place.starts("b")), probe(place.workspace).status) == (
         1,
         1,
-        Status.OK,
+        SchedulerStatus.OK,
     )
     assert place.cli("scheduler", "task-run-logs", place.row("a").run_id).stdout == "done\n"
     scheduler.terminate()

@@ -13,7 +13,7 @@ from easytask_tui.console.launch import prepare_console
 from easytask_tui.console.live import Live
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.on_disk import OnDisk
-from easytask_tui.service.presence import Mode, Presence, Status
+from easytask_tui.service.presence import Mode, Presence, SchedulerStatus
 from easytask_tui.service.roles import Role
 from screenshots import keyboard
 from tests.support.over_http import reads_over_http
@@ -173,7 +173,7 @@ def staged(make_workspace, form):
         workspace = make_workspace().workspace
         workspace.state_dir.mkdir(exist_ok=True)
         run = Play(*definitions, store=workspace.database, **options)
-        alive = Presence(Status.OK, run.now, Mode.SERVICE)
+        alive = Presence(SchedulerStatus.OK, run.now, Mode.SERVICE)
 
         @asynccontextmanager
         async def watched(size=(80, 24), sender=None, look=None):

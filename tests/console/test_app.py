@@ -13,7 +13,7 @@ import pytest
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.lifetime.embedding import Embedding
-from easytask_tui.service.presence import Mode, Presence, Status, probe
+from easytask_tui.service.presence import Mode, Presence, SchedulerStatus, probe
 from easytask_tui.service.roles import Grant
 from tests.support.serving import send
 from tests.support.waiting import eventually
@@ -79,7 +79,7 @@ async def test_a_dead_scheduler_is_shown_and_restarts_only_when_asked(make_works
         await seat.sees("No scheduler since", "not live")
         await seat.press("f")
         await seat.sees("no scheduler is running")
-        assert probe(place.workspace).status is Status.STOPPED
+        assert probe(place.workspace).status is SchedulerStatus.STOPPED
         await seat.press("S")
         await seat.sees("scheduler here")
         assert probe(place.workspace).pid == os.getpid()
@@ -199,7 +199,7 @@ async def test_a_hand_over_raises_no_alarm_in_another_console(make_workspace, co
             while not handing_over.done():  # far oftener than it would by itself, so as to hit the gap
                 await live.read_presence()
             await eventually(lambda: live.presence.mode is Mode.SERVICE and not live.is_outdated)
-            assert seen == {Status.OK}
+            assert seen == {SchedulerStatus.OK}
     finally:
         first.stop()
 
@@ -207,7 +207,7 @@ async def test_a_hand_over_raises_no_alarm_in_another_console(make_workspace, co
 async def test_a_probe_that_a_stopping_scheduler_leaves_unanswered_is_no_alarm(served, console, monkeypatch):
     def left_unanswered(workspace):
         workspace.socket.unlink(missing_ok=True)
-        return Presence(Status.SILENT)
+        return Presence(SchedulerStatus.SILENT)
 
     place = served(TASK)
     async with console(place.workspace) as seat:
@@ -216,7 +216,7 @@ async def test_a_probe_that_a_stopping_scheduler_leaves_unanswered_is_no_alarm(s
             monkeypatch.setattr("easytask_tui.console.live._SLOW_ANSWER", 0)
             live._probe = left_unanswered
         await live.read_presence()
-        assert (live.presence.status, live.is_unconfirmed) == (Status.OK, True)
+        assert (live.presence.status, live.is_unconfirmed) == (SchedulerStatus.OK, True)
 
 
 async def test_after_a_crash_it_reconnects_and_shows_what_was_recovered(make_workspace, console):

@@ -1,9 +1,9 @@
 """When the absence of a scheduler becomes an alarm."""
 
 from easytask_tui.console.gap import Gap
-from easytask_tui.service.presence import Presence, Status
+from easytask_tui.service.presence import Presence, SchedulerStatus
 
-ALIVE, SILENT, STOPPED = map(Presence, (Status.OK, Status.SILENT, Status.STOPPED))
+ALIVE, SILENT, STOPPED = map(Presence, (SchedulerStatus.OK, SchedulerStatus.SILENT, SchedulerStatus.STOPPED))
 
 
 def excused(known, *probes):

@@ -10,7 +10,7 @@ import termios
 import psutil
 import pytest
 
-from easytask_tui.service.presence import Mode, Status, probe
+from easytask_tui.service.presence import Mode, SchedulerStatus, probe
 from tests.support.serving import send
 from tests.support.waiting import until
 from tests.support.workspaces import EASYTASK, counted, gated, is_running
@@ -34,7 +34,7 @@ def test_keys_typed_ahead_run_and_terminate_the_right_task(make_workspace, termi
         "FORCE_RUN_TASK",
         "TERMINATE_TASK",
     ]
-    assert probe(place.workspace).status is Status.STOPPED
+    assert probe(place.workspace).status is SchedulerStatus.STOPPED
 
 
 def test_a_console_whose_state_is_deleted_says_so_and_ends(make_workspace, terminal):

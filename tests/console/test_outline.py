@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.console.rows.outline import Outline
-from easytask_tui.console.rows.problems import Problems
+from easytask_tui.console.rows.problems import ListedProblems
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row, Sign
@@ -139,7 +139,7 @@ def night():
         (ProblemKind.LATE, "report:daily"),
     )
     outline.set_problems(
-        Problems(
+        ListedProblems(
             ProblemRecord(number, kind, name, name.partition("/")[0], None, 0, 0, 1, "")
             for number, (kind, name) in enumerate(found)
         )
@@ -196,11 +196,11 @@ def test_the_row_at_the_cursor_outstays_a_filter_until_the_cursor_leaves():
 @pytest.mark.parametrize(
     ("order", "tasks"),
     [
-        (Order.FILE, "merge eu us check backup report:daily"),
-        (Order.NAME, "backup check eu us merge report:daily"),
-        (Order.STATE, "us eu check merge report:daily backup"),
-        (Order.NEXT, "backup merge eu us check report:daily"),
-        (Order.DURATION, "us eu merge check backup report:daily"),
+        (SortOrder.FILE, "merge eu us check backup report:daily"),
+        (SortOrder.NAME, "backup check eu us merge report:daily"),
+        (SortOrder.STATE, "us eu check merge report:daily backup"),
+        (SortOrder.NEXT, "backup merge eu us check report:daily"),
+        (SortOrder.DURATION, "us eu merge check backup report:daily"),
     ],
 )
 def test_sorting_keeps_members_in_their_group_and_section(order, tasks):
@@ -223,7 +223,7 @@ def test_problems_are_visited_in_turn_with_causes_first_and_within_a_filter_that
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(
-    st.sampled_from(Order),
+    st.sampled_from(SortOrder),
     st.sampled_from(["", "state:failed", "-state:success", "is:problem"]),
     st.lists(st.tuples(st.integers(0, 6), st.sampled_from("FSRB"), st.integers(1, 60)), max_size=10),
 )

@@ -5,9 +5,9 @@ import tracemalloc
 
 import pytest
 
-from easytask_tui.console.logs.file import STRIDE, LogFile
+from easytask_tui.console.logs.file import STRIDE, ShownLog
 from easytask_tui.console.logs.pager import Pager, as_typed, text_of
-from easytask_tui.console.logs.search import CHUNK, Search
+from easytask_tui.console.logs.search import CHUNK, LogSearch
 from easytask_tui.runners.files import AttemptFiles
 
 
@@ -15,7 +15,7 @@ from easytask_tui.runners.files import AttemptFiles
 def log(tmp_path):
     def holding(data):
         (tmp_path / "log.out").write_bytes(data)
-        return LogFile(AttemptFiles(tmp_path, "log"))
+        return ShownLog(AttemptFiles(tmp_path, "log"))
 
     return holding
 
@@ -65,7 +65,7 @@ def test_five_gigabytes_on_one_line_are_read_in_little_memory(tmp_path):
         file.write(b"the end\n")
     tracemalloc.start()
     try:
-        pager = Pager(LogFile(AttemptFiles(tmp_path, "log")))
+        pager = Pager(ShownLog(AttemptFiles(tmp_path, "log")))
         assert as_typed(pager.rows()).endswith("the end")
         pager.reveal(10**9)
         assert any(row.line.start <= 10**9 < row.line.end for row in pager.rows())
@@ -90,12 +90,12 @@ def test_a_file_that_shrinks_or_goes_is_shown_as_it_now_is(log, tmp_path):
 def test_search_sees_through_case_colours_and_the_edge_of_a_chunk(log, at, backwards):
     file = log(b"." * at + "É: \x1b[1;32mClean (1)".encode() + b"\xff" * CHUNK)
     for origin in (0, at, at + 1, file.size):
-        search = Search(file, "é: clean (", origin, backwards=backwards)
+        search = LogSearch(file, "é: clean (", origin, backwards=backwards)
         assert search.run() == at
         assert search.went_round(at) == (origin <= at if backwards else origin > at)
 
 
 def test_a_cancelled_search_finds_nothing(log):
-    search = Search(log(b"needle"), "needle", 0, backwards=False)
+    search = LogSearch(log(b"needle"), "needle", 0, backwards=False)
     search.cancel()
     assert search.run() is None

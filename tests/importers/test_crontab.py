@@ -9,8 +9,8 @@ from easytask_tui.cli.main import app
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.importers.crontab import crons, installed
-from easytask_tui.importers.crontab.converting import Converter
-from easytask_tui.importers.crontab.crons import Cron
+from easytask_tui.importers.crontab.converting import CrontabConverter
+from easytask_tui.importers.crontab.crons import CronProgram
 from easytask_tui.importers.crontab.naming import name_for
 from easytask_tui.importers.crontab.reading import read_crontab
 from tests.support.play import single
@@ -31,8 +31,8 @@ CRON_TZ = "Asia/Tokyo"
 
 
 def converted(text, **options):
-    crontab = read_crontab("crontab", text, system=options.get("system", False), cron=Cron.DEBIAN)
-    return Converter(Workspace(Path("/nonexistent")), Settings(timezone="UTC"), [], {}, {}).convert(
+    crontab = read_crontab("crontab", text, system=options.get("system", False), cron=CronProgram.DEBIAN)
+    return CrontabConverter(Workspace(Path("/nonexistent")), Settings(timezone="UTC"), [], {}, {}).convert(
         "crontab", "crontab", crontab
     )
 
@@ -61,8 +61,8 @@ def test_jobs_get_names_descriptions_and_the_variables_above_them():
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_line_ends_do_not_matter(line_end):
     saved = CRONTAB.replace("\n", line_end)
-    assert read_crontab("c", saved, system=False, cron=Cron.CRONIE) == read_crontab(
-        "c", CRONTAB, system=False, cron=Cron.CRONIE
+    assert read_crontab("c", saved, system=False, cron=CronProgram.CRONIE) == read_crontab(
+        "c", CRONTAB, system=False, cron=CronProgram.CRONIE
     )
 
 

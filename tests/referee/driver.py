@@ -25,7 +25,7 @@ from easytask_tui.runners import file_patterns
 from easytask_tui.service import engine_copy
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
-from easytask_tui.service.roles import Caller, Grant, Role
+from easytask_tui.service.roles import ApiCaller, Grant, Role
 from easytask_tui.store import problems
 from easytask_tui.store.archive import Archive
 from easytask_tui.store.database import create
@@ -42,7 +42,7 @@ except ImportError:  # so that an older version can be judged too
         return engine
 
 
-OPERATOR = Caller("dana", Role.OWNER, "api", person="dana")
+OPERATOR = ApiCaller("dana", Role.OWNER, "api", person="dana")
 MEMORY = Path("/dev/shm")
 
 
@@ -269,10 +269,12 @@ class Driver:
     def send(self, body, team=None, person=None):
         request = EventRequest(**body)
         caller = (
-            Caller("lee", Role.VIEWER, "api", (Grant(team, tuple(OPTIONS), (team,)),)) if team else OPERATOR
+            ApiCaller("lee", Role.VIEWER, "api", (Grant(team, tuple(OPTIONS), (team,)),))
+            if team
+            else OPERATOR
         )
         if person:
-            caller = Caller(person, Role.OWNER, "api", (Grant("payments", (), None),), person)
+            caller = ApiCaller(person, Role.OWNER, "api", (Grant("payments", (), None),), person)
         decider = Decider(self, request, caller, [])
         decider.read_files()
         (answer,) = map(decider.decide, decider.events)

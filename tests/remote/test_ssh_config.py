@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from easytask_tui.runners.remote.ssh import connection, logins
-from easytask_tui.runners.remote.ssh.route import Route
+from easytask_tui.runners.remote.ssh.route import SshRoute
 from tests.support.cluster import on, output_of, problems_of
 from tests.support.machine import program
 from tests.support.serving import send
@@ -127,7 +127,7 @@ def test_a_refused_login_is_not_tried_again_until_its_pause_ends_or_a_reload(ser
 def test_the_pause_after_a_refusal_is_minutes_and_grows(monkeypatch):
     now, tries = 0, []
     monkeypatch.setattr(logins, "time", SimpleNamespace(monotonic=lambda: now))
-    paced, route = logins.Logins(), Route([], ("", ""), "login", False)
+    paced, route = logins.Logins(), SshRoute([], ("", ""), "login", False)
     for now in range(0, 3600, 10):
         if not paced.refusal_of(route):
             tries.append(now // 60)

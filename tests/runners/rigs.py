@@ -11,7 +11,7 @@ from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Launch
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.remote.runner import RemoteRunner, SchedulerAccess
-from easytask_tui.runners.runner import StoredAttempt
+from easytask_tui.runners.runner import EarlierAttempt
 from tests.support.waiting import eventually
 
 
@@ -50,7 +50,7 @@ class Rig:
 
     def adopt(self, launch):
         accepted, began = self.report(launch, Accepted), self.report(launch, Began)
-        stored = StoredAttempt(time.time(), bool(accepted), accepted and accepted.worker, began and began.at)
+        stored = EarlierAttempt(time.time(), bool(accepted), accepted and accepted.worker, began and began.at)
         assert self.runner.serves(launch, stored)
         return self.runner.adopt(launch, stored)
 

@@ -12,7 +12,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import file_patterns, file_watcher, processes, status
 from easytask_tui.runners.account import Account
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.runner import StoredAttempt
+from easytask_tui.runners.runner import EarlierAttempt
 from tests.support.waiting import eventually, until
 
 
@@ -33,7 +33,7 @@ async def test_one_process_watches_for_all_outlives_the_scheduler_and_goes_with_
     await eventually(lambda: not processes.is_alive(watcher))
     host.restart()
     for each in sensors:
-        host.runner.adopt(each.launch, StoredAttempt(may_have_run=True))
+        host.runner.adopt(each.launch, EarlierAttempt(may_have_run=True))
         assert (await each.ended()).exit_code == 0
 
 

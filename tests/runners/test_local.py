@@ -10,7 +10,7 @@ from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import fifo_beside
 from easytask_tui.runners.local_runner import LocalRunner
-from easytask_tui.runners.runner import Found, StoredAttempt
+from easytask_tui.runners.runner import EarlierAttempt, Found
 from tests.support.waiting import eventually
 
 GATED = "echo ran >> runs; until [ -e go ]; do sleep 0.02; done; exit 3"
@@ -51,10 +51,10 @@ async def test_two_runners_given_the_same_launches_run_each_once(host):
 
 async def test_after_a_reboot_an_unclaimed_attempt_is_lost_for_good(host):
     attempt = host.decide("touch ran")
-    assert host.runner.adopt(attempt.launch, StoredAttempt(may_have_run=True)) is Found.LOST
+    assert host.runner.adopt(attempt.launch, EarlierAttempt(may_have_run=True)) is Found.LOST
     assert (await attempt.ended()).how is Ending.LOST
     host.restart()
-    assert host.runner.adopt(attempt.launch, StoredAttempt()) is Found.LOST
+    assert host.runner.adopt(attempt.launch, EarlierAttempt()) is Found.LOST
 
 
 async def test_a_command_without_its_supervisor_is_stopped_without_being_adopted(host):
@@ -83,7 +83,7 @@ async def test_a_stranger_with_the_same_pid_is_never_signalled(host, differing):
         attempt = host.decide("touch ran")
         status.append(attempt.files, {"supervisor": earlier, "command": earlier})
         assert (
-            host.runner.adopt(attempt.launch, StoredAttempt(may_have_run=differing == "boot")) is Found.LOST
+            host.runner.adopt(attempt.launch, EarlierAttempt(may_have_run=differing == "boot")) is Found.LOST
         )
         host.runner.stop(attempt.key)
         assert (await attempt.ended()).how is Ending.LOST

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from easytask_tui.console.logs.file import LogFile
+from easytask_tui.console.logs.file import ShownLog
 from easytask_tui.runners.files import MARKS, AttemptFiles, Stream
-from easytask_tui.runners.marks import Mark
+from easytask_tui.runners.marks import OutputMark
 from easytask_tui.runners.merged_log import MergedLog, excerpt
 from easytask_tui.runners.remote import mirror
 
@@ -16,7 +16,7 @@ OUT, ERR = Stream
 def write(files, writes):
     for at, (stream, data) in enumerate(writes):
         with open(files.path(MARKS), "ab") as marks, open(files.path(stream.suffix), "ab") as file:
-            marks.write(Mark(at, *(files.size(each.suffix) for each in Stream)).packed())
+            marks.write(OutputMark(at, *(files.size(each.suffix) for each in Stream)).packed())
             file.write(data)
 
 
@@ -34,7 +34,7 @@ def test_every_reader_gives_the_order_of_writing(tmp_path, monkeypatch, seed):
     log = MergedLog(files)
     assert [(stream, data) for stream, _, data in log.pieces()] == writes
 
-    on_screen = LogFile(files)
+    on_screen = ShownLog(files)
     found = list(dict.fromkeys(map(on_screen.line_at, range(on_screen.size))))
     assert [(each.stream, each.at, each.data.removesuffix(b"\n")) for each in found] == list(log.lines())
 
@@ -50,7 +50,7 @@ def test_a_log_from_before_marks_is_stdout_and_then_stderr(tmp_path):
     files.stdout.write_text("one\ntwo")
     files.stderr.write_text("three\n")
     assert list(MergedLog(files).lines()) == [(OUT, None, b"one"), (OUT, None, b"two"), (ERR, None, b"three")]
-    assert LogFile(files).line_at(7).data == b"three\n"
+    assert ShownLog(files).line_at(7).data == b"three\n"
 
 
 def test_an_excerpt_keeps_an_error_that_much_output_followed(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending
 from easytask_tui.runners import dispatch, processes
-from easytask_tui.runners.runner import Found, StoredAttempt
+from easytask_tui.runners.runner import EarlierAttempt, Found
 from tests.support.waiting import eventually
 
 # Each kind of descendant leaves a file when it is asked to end.
@@ -178,7 +178,7 @@ async def test_a_command_that_its_supervisor_had_no_time_to_name_is_still_found(
     attempt.files.status.write_text(attempt.files.status.read_text().rpartition("\n")[0])
     assert "command" not in attempt.status
     host.restart()
-    assert host.runner.adopt(attempt.launch, StoredAttempt()) is Found.RUNNING
+    assert host.runner.adopt(attempt.launch, EarlierAttempt()) is Found.RUNNING
     host.runner.stop(attempt.key)
     assert (await attempt.ended()).how is Ending.STOPPED
     assert attempt.status["command"] == command

@@ -18,7 +18,7 @@ from easytask_tui.store.postgres.copying import from_sqlite
 from easytask_tui.store.postgres.server import Postgres
 from easytask_tui.store.postgres.session import PostgresSession
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import EventRecord, Position
+from easytask_tui.store.records import EventRecord, GridPosition
 from easytask_tui.store.tables import Stored
 from tests.support.chaos import SEEDS, disturb, random_workspace
 from tests.support.play import Play, single
@@ -43,7 +43,7 @@ def what_is_read(store, now, tmp_path):
             rows,
             reads.runs(),
             reads.open_problems(),
-            reads.grid_news(Position(), 0),
+            reads.grid_news(GridPosition(), 0),
             reads.first_rows(),
         ]
         found += [

@@ -19,7 +19,7 @@ from easytask_tui.store.database import (
     stored_format,
 )
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import Position
+from easytask_tui.store.records import GridPosition
 from easytask_tui.store.tables import Stored
 from easytask_tui.store.writer import Extras, Writer
 from tests.support.play import Play, after, group, single, task
@@ -94,7 +94,7 @@ def test_a_reader_follows_the_grid(new_store, request):
     run = Play(group(a=task(), b=after("S:a")), single("x", every="1h"), store=(store := new_store()))
     request.addfinalizer(run.close)
     request.addfinalizer((reader := Reader(store)).close)
-    first, changed = reader.grid_since(Position())
+    first, changed = reader.grid_since(GridPosition())
     assert (changed, reader.rows()) == (None, list(run.rows.values()))
     assert reader.grid_since(first) == (first, [])
     run.force()

@@ -11,10 +11,10 @@ import time
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from easytask_tui.service.api.read_process import Question, answer
+from easytask_tui.service.api.read_process import ReadRequest, answer
 from easytask_tui.service.reading.read import Local
 from easytask_tui.service.reading.reads import open_reads
-from easytask_tui.service.roles import Caller, Role, user_name
+from easytask_tui.service.roles import ApiCaller, Role, user_name
 from easytask_tui.service.server import VERSION_HEADER, Server, our_version
 
 
@@ -28,7 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         number, _, name = self.path.removeprefix("/").partition("/reads/")
         body, user = self.rfile.read(int(self.headers["Content-Length"])), user_name(os.geteuid())
-        question = Question(name, Caller(user, Role.OWNER, "console", person=user), len(body))
+        question = ReadRequest(name, ApiCaller(user, Role.OWNER, "console", person=user), len(body))
         workspace = self.server.workspaces[int(number)]
         with closing(Local(workspace, workspace.database)) as local:
             self._send(*answer(local, question, body), **{"Content-Encoding": "gzip"})

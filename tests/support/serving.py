@@ -14,7 +14,7 @@ from easytask_tui.cli.main import main
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.starting.hosting import Host
+from easytask_tui.service.starting.hosting import SchedulerThread
 from easytask_tui.service.starting.startup import open_scheduler
 from easytask_tui.service.transport import socket_address
 from tests.support.waiting import PATIENCE
@@ -27,7 +27,7 @@ def served(make_workspace):
 
     def serve(*definitions, mode=Mode.SERVICE, **options):
         place = make_workspace(*definitions, **options)
-        hosts.append(Host(open_scheduler(place.workspace, mode)))
+        hosts.append(SchedulerThread(open_scheduler(place.workspace, mode)))
         threading.Thread(target=hosts[-1].run, daemon=True).start()
         hosts[-1].ready.wait()
         return place

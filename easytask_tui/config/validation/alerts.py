@@ -28,7 +28,7 @@ _ADDRESS_FORM = 'Write it like "oncall@example.org", with commas between several
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class AlertRoute:
     notifier: str  # an entry of the `notifiers` setting
     on: frozenset[str] = frozenset({"failure"})
     addresses: tuple[tuple[str, str], ...] = ()  # to, cc, bcc, from and channel, where given
@@ -41,14 +41,14 @@ class Route:
 
 
 # Empty means that no one is alerted. None means that the group or the workspace decides.
-Alert: TypeAlias = tuple[Route, ...]
+Alert: TypeAlias = tuple[AlertRoute, ...]
 
 
 def alert(value: object) -> Alert:
     if value is False or (isinstance(value, str) and value.lower() == "false"):
         return ()
     if isinstance(value, str):
-        return (Route(_notifier(value)),)
+        return (AlertRoute(_notifier(value)),)
     if isinstance(value, list) and all(isinstance(each, str | Mapping) for each in value):
         return tuple(route for each in value for route in alert(each))
     written = _object(value, "", "alert_on", "integrations")
@@ -59,7 +59,7 @@ def alert(value: object) -> Alert:
     )
 
 
-def _routes(value: object, default_outcome: object) -> Iterator[Route]:
+def _routes(value: object, default_outcome: object) -> Iterator[AlertRoute]:
     # Which kind of service it is follows from the notifier's URL, so "integration" is only a label.
     written = _object(value, "an integration", "integration", "alert_on", "init", "action")
     notifier = _object(written.get("init", {}), '"init"', "vault_path_key").get("vault_path_key")
@@ -81,7 +81,7 @@ def _routes(value: object, default_outcome: object) -> Iterator[Route]:
                 for key in ("subject", "body")
             )
             for addresses in _per_recipient({key: _address(each) for key, each in given.items()}):
-                yield Route(_notifier(notifier), frozenset(on), tuple(addresses.items()), subject, body)
+                yield AlertRoute(_notifier(notifier), frozenset(on), tuple(addresses.items()), subject, body)
 
 
 def _notifier(value: object) -> str:

@@ -29,14 +29,14 @@ class Fields(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-class Fault(NamedTuple):
+class FieldFault(NamedTuple):
     key: str
     inner_key: str | None  # within `env`
     fault: str
     remedy: str
 
 
-def validate(model: type[Fields], written: Mapping[str, Any]) -> tuple[dict[str, Any], list[Fault]]:
+def validate(model: type[Fields], written: Mapping[str, Any]) -> tuple[dict[str, Any], list[FieldFault]]:
     """The parsed value of each valid field, and the faults of the others. Every key must be a field."""
     try:
         parsed = vars(model.model_validate(written))
@@ -47,17 +47,17 @@ def validate(model: type[Fields], written: Mapping[str, Any]) -> tuple[dict[str,
     return {key: parsed[key] for key in written}, []
 
 
-def _fault(detail: Mapping[str, Any]) -> Fault:
+def _fault(detail: Mapping[str, Any]) -> FieldFault:
     key, *within = detail["loc"]
     inner_key = within[0] if within and isinstance(within[0], str) else None
     subject = _subject([key] if "[key]" in within else detail["loc"])
     cause = detail.get("ctx", {}).get("error")
     if isinstance(cause, BadValue):
-        return Fault(key, inner_key, f"{subject} {cause.fault}", cause.remedy)
+        return FieldFault(key, inner_key, f"{subject} {cause.fault}", cause.remedy)
     if detail["type"] == "missing":
-        return Fault(key, inner_key, f"{subject} is missing", "Add it.")
+        return FieldFault(key, inner_key, f"{subject} is missing", "Add it.")
     if detail["type"] == "extra_forbidden":
-        return Fault(
+        return FieldFault(
             key, inner_key, f"{subject} is an unknown key", "Fix its spelling, move it or remove it."
         )
     remedy = _SHAPES.get(detail["type"], f"{detail['msg']}.")
@@ -67,7 +67,7 @@ def _fault(detail: Mapping[str, Any]) -> Fault:
         if "tokens" in within or key in ("notifiers", "secrets")
         else values.shown(detail["input"])
     )
-    return Fault(key, inner_key, f"{subject} is {given}", remedy)
+    return FieldFault(key, inner_key, f"{subject} is {given}", remedy)
 
 
 def _subject(path: Sequence[str | int]) -> str:

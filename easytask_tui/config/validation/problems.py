@@ -19,7 +19,7 @@ _HIDDEN_TOML_FAULTS = (
 
 
 @dataclass(frozen=True)
-class Problem:
+class FileProblem:
     severity: Severity
     file: str
     line: int | None
@@ -39,7 +39,7 @@ class Problem:
 
 
 class InvalidDefinitions(WorkspaceError):
-    def __init__(self, problems: Iterable[Problem]) -> None:
+    def __init__(self, problems: Iterable[FileProblem]) -> None:
         self.problems = list(problems)
         super().__init__("\n".join(map(str, self.problems)))
 
@@ -56,19 +56,19 @@ def with_remedy(fault: str, remedy: str) -> str:
     return f"{fault}.\n  {remedy}"
 
 
-def error(file: str, line: int | None, fault: str, remedy: str) -> Problem:
-    return Problem("error", file, line, with_remedy(fault, remedy))
+def error(file: str, line: int | None, fault: str, remedy: str) -> FileProblem:
+    return FileProblem("error", file, line, with_remedy(fault, remedy))
 
 
-def errors_among(problems: Iterable[Problem]) -> list[Problem]:
+def errors_among(problems: Iterable[FileProblem]) -> list[FileProblem]:
     return [problem for problem in problems if problem.severity == "error"]
 
 
-def in_order(problems: Iterable[Problem]) -> list[Problem]:
+def in_order(problems: Iterable[FileProblem]) -> list[FileProblem]:
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.file, problem.line or 0))
 
 
-def not_toml(file: str, text: str, cause: Exception, remedy: str) -> Problem:
+def not_toml(file: str, text: str, cause: Exception, remedy: str) -> FileProblem:
     """tomllib gives the line only in its message, and none for a fault at the end."""
     place = re.search(r"at line (\d+)", str(cause))
     line = int(place[1]) if place else len(text.splitlines())

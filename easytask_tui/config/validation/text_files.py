@@ -6,7 +6,7 @@ import stat
 from pathlib import Path
 
 from easytask_tui.config.validation.limits import MAX_FILE_BYTES
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions, error
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
 
@@ -14,7 +14,7 @@ from easytask_tui.config.workspace import Workspace
 class TextFiles:
     """What is wrong with a file or folder is added to `problems`, or raised if it cannot be read."""
 
-    def __init__(self, workspace: Workspace, problems: list[Problem]) -> None:
+    def __init__(self, workspace: Workspace, problems: list[FileProblem]) -> None:
         self._root, self._problems = workspace.root, problems
 
     def name_of(self, path: Path) -> str:
@@ -63,7 +63,7 @@ class TextFiles:
             fault = "this is world-writable, so any user could run commands as the workspace's owner"
             self._problems.append(error(name, None, fault, f"Run: chmod o-w {shlex.quote(name)}"))
 
-    def _unreadable(self, path: Path, cause: OSError) -> Problem:
+    def _unreadable(self, path: Path, cause: OSError) -> FileProblem:
         remedy = "Check that it is there, and that this user may read it."
         return error(self.name_of(path), None, f"this cannot be read: {cause.strerror}", remedy)
 

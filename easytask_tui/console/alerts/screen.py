@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.alerts.lines import Painter
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line
@@ -17,7 +17,7 @@ from easytask_tui.store.records import Delivery
 _LATEST = 500  # of all alerts, and again of the undelivered
 
 
-class AlertsScreen(Listing[Sequence[Delivery]]):
+class AlertsScreen(ListScreen[Sequence[Delivery]]):
     least_below = 8
 
     def __init__(self, app: ScreenApp) -> None:
@@ -87,7 +87,7 @@ class AlertsScreen(Listing[Sequence[Delivery]]):
         lines = self._painter.in_full(alert)[:room]
         return [title, *(part for line in lines for part in self.wrapped(line, width))]
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         aimed = bool(self.subject().rows)
         return [
             each

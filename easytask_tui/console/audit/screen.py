@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.events import Mount
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.audit import lines
 from easytask_tui.console.audit.window import NEWEST, OLDEST, REACH, EventWindow
 from easytask_tui.console.drawing import Drawn, Pane
@@ -112,7 +112,7 @@ class AuditScreen(FullScreen):
     def filter_text(self) -> str:
         return self.window.query
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         aimed = bool(self.subject().rows)
         idle = {"debug"} | (set() if aimed else {"show_in_grid"})
         return [

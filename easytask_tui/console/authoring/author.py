@@ -11,7 +11,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.authoring.editing import NOT_LOADED, Editing, EditingApp
 from easytask_tui.console.builder.screen import Builder
-from easytask_tui.console.form.screen import Form
+from easytask_tui.console.form.screen import JobForm
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.operator import Operator
@@ -24,7 +24,7 @@ from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.on_disk import OnDisk
-from easytask_tui.service.presence import Status
+from easytask_tui.service.presence import SchedulerStatus
 
 _KEYS_CAN_WAIT = 2.0  # seconds
 _FIX_FIRST = "Nothing can be saved while the files have errors."
@@ -107,7 +107,7 @@ class Author:
 
         if snapshot := await self._snapshot():
             group = next((row.job for row in subject.rows if row.job in snapshot.directory.groups), None)
-            await self._app.push_screen(Form(self._app.look, self._live.clock, snapshot, group, write))
+            await self._app.push_screen(JobForm(self._app.look, self._live.clock, snapshot, group, write))
 
     async def _go_to(self, name: str) -> None:
         """Moves to the new row. Keys wait meanwhile, so that the cursor never moves between two of them."""
@@ -176,7 +176,11 @@ class Author:
 
     async def _differences(self) -> OnDisk | None:
         """None if no scheduler answers."""
-        if (presence := self._live.presence) and presence.is_alive and presence.status is not Status.SILENT:
+        if (
+            (presence := self._live.presence)
+            and presence.is_alive
+            and presence.status is not SchedulerStatus.SILENT
+        ):
             with suppress(WorkspaceError):
                 return await self._live.read_files()
         return None

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from rich.text import Text
 
-from easytask_tui.config.validation.problems import Problem, errors_among
+from easytask_tui.config.validation.problems import FileProblem, errors_among
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.authoring.editors import editor_command
 from easytask_tui.console.base_app import BaseApp
@@ -68,7 +68,7 @@ class Editing:
             await self._offer_refresh(next((f"Warning: {problem}" for problem in warnings), ""))
 
     async def show_errors(
-        self, errors: Sequence[Problem], outcome: str, edited: Source | None = None
+        self, errors: Sequence[FileProblem], outcome: str, edited: Source | None = None
     ) -> None:
         """Offers to edit at the first error. Errors in the file that was just edited come first."""
         look = self._app.look

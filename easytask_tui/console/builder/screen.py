@@ -15,7 +15,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.writing.conditions import meaning
-from easytask_tui.console.writing.sheet import Sheet
+from easytask_tui.console.writing.sheet import EditorScreen
 from easytask_tui.definitions.composing.candidates import CheckResult
 from easytask_tui.definitions.composing.dependency import CHOICES, Dependency, Ticks, expression_of, ticks_of
 from easytask_tui.definitions.expression import show
@@ -24,7 +24,7 @@ _MOST_LISTED = 24
 _LEAST_TO_WORK_IN = 7  # lines; a long restatement may have the rest
 
 
-class Builder(Sheet):
+class Builder(EditorScreen):
     def __init__(
         self,
         look: Look,

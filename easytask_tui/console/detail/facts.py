@@ -14,7 +14,7 @@ from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import Stream
-from easytask_tui.runners.merged_log import Position
+from easytask_tui.runners.merged_log import LogPosition
 from easytask_tui.service.reading.reads import Reads
 from easytask_tui.service.tail import BYTES_READ, LINES_KEPT, OutputLine, drawn_lines
 from easytask_tui.store.records import DefinitionRecord, RunRecord
@@ -23,7 +23,7 @@ _CHANGES_SHOWN = 30
 
 
 @dataclass(frozen=True)
-class Facts:
+class RowFacts:
     row: Row
     shown_task: Row | None = None  # whose output and attempts these are: for a group, a member
     output: Sequence[OutputLine] = ()
@@ -41,16 +41,18 @@ class FactReader:
         self._reads = reads
         self._definition: DefinitionRecord | None = None
         self._members: dict[str, Document] = {}
-        self._tail: tuple[str, Position, list[OutputLine]] | None = None  # the attempt, and how far it went
+        self._tail: tuple[str, LogPosition, list[OutputLine]] | None = (
+            None  # the attempt, and how far it went
+        )
 
-    def facts(self, row: Row, shown_task: Row | None) -> Facts:
+    def facts(self, row: Row, shown_task: Row | None) -> RowFacts:
         reads = self._reads
         attempts = reads.attempts(shown_task.run_id) if shown_task and shown_task.run_id else []
         changes = reads.story(row.name, _CHANGES_SHOWN)
         output = self._output(shown_task)
-        return Facts(row, shown_task, output, attempts, changes, *self._defined(row))
+        return RowFacts(row, shown_task, output, attempts, changes, *self._defined(row))
 
-    def facts_in_other_run(self, subject: Subject) -> Facts:
+    def facts_in_other_run(self, subject: Subject) -> RowFacts:
         """With the output that the logs screen would open on."""
         row, shown_task = subject.rows[0], None
         if found := sources.find(self._reads, subject):
@@ -61,7 +63,7 @@ class FactReader:
         other_run = self._reads.run(subject.run_id) if subject.run_id else None
         return replace(self.facts(row, shown_task), other_run=other_run)
 
-    def renewed(self, known: Facts) -> Facts:
+    def renewed(self, known: RowFacts) -> RowFacts:
         """Output and the loaded definition can change while the row does not."""
         fields, source = self._defined(known.row)
         return replace(known, output=self._output(known.shown_task), fields=fields, source=source)

@@ -5,7 +5,7 @@ import json
 from rich.text import Text
 
 from easytask_tui.console.clock import Clock, duration
-from easytask_tui.console.detail.facts import Facts
+from easytask_tui.console.detail.facts import RowFacts
 from easytask_tui.console.drawing import Hanging, state_counts
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
@@ -53,7 +53,7 @@ def summary(row: Row, live: Live, look: Look) -> Text:
     return Hanging(look.badge(shown(row)) + "  ", look.joined(parts))
 
 
-def output(facts: Facts, look: Look) -> list[Text]:
+def output(facts: RowFacts, look: Look) -> list[Text]:
     shown_task = facts.shown_task
     member = (
         f"{shortened(shown_task.bare_name, 16)} " if shown_task and shown_task.name != facts.row.name else ""
@@ -75,7 +75,7 @@ def output(facts: Facts, look: Look) -> list[Text]:
     return [Text(why_empty, look.muted)]
 
 
-def attempts(facts: Facts, clock: Clock, look: Look) -> list[Text]:
+def attempts(facts: RowFacts, clock: Clock, look: Look) -> list[Text]:
     """The attempts, latest first, and under them the row's changes of state."""
     lines = [
         line
@@ -138,7 +138,7 @@ def outcome(attempt: Attempt, look: Look) -> Text:
     return Text.assemble(result, (after + where + detail, look.muted))
 
 
-def definition(facts: Facts, look: Look) -> list[Text]:
+def definition(facts: RowFacts, look: Look) -> list[Text]:
     """As it is loaded, the command first."""
     fields = {key: value for key, value in facts.fields.items() if key != "name"}
     if facts.source:

@@ -15,12 +15,12 @@ OUTPUT_ORDER = (*CAUSES, State.RESTARTING, State.RUNNING, Success.STALE, State.S
 _RUNS_LOOKED_BACK = 100
 
 
-class Source(NamedTuple):
+class DetailSource(NamedTuple):
     run: RunRecord
     attempts: Sequence[Attempt]
 
 
-def find(reads: Reads, subject: Subject) -> Source | None:
+def find(reads: Reads, subject: Subject) -> DetailSource | None:
     """For a task that is between runs, its last one is shown."""
     if subject.run_id:
         run = _in_the_run(reads, subject.run_id, subject.name)
@@ -33,7 +33,7 @@ def find(reads: Reads, subject: Subject) -> Source | None:
         run = next((each for each in reversed(earlier) if each.attempt), None)
     if run and not run.attempt:
         run = _shown_task(reads.items_of(run.run_id)) or run
-    return run and Source(run, reads.attempts(run.run_id))
+    return run and DetailSource(run, reads.attempts(run.run_id))
 
 
 def _in_the_run(reads: Reads, run_id: int, name: str | None) -> RunRecord | None:

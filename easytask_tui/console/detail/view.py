@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.detail import sections
-from easytask_tui.console.detail.facts import FactReader, Facts
+from easytask_tui.console.detail.facts import FactReader, RowFacts
 from easytask_tui.console.detail.source import OUTPUT_ORDER
 from easytask_tui.console.drawing import Drawn, Pane, rule, wrap
 from easytask_tui.console.live import Live
@@ -27,7 +27,7 @@ _PAUSE = 0.05  # between reads, so that a held key spends its time on the grid
 _QUIET_POLL = 2.0  # a command's background children can still write after it has ended
 
 
-class Detail(Vertical):
+class DetailPanes(Vertical):
     def __init__(self, live: Live, look: Look, about: Callable[[], Subject], *, has_summary: bool) -> None:
         """`about` gives the row, and the run that keys act on."""
         super().__init__()
@@ -45,7 +45,7 @@ class Detail(Vertical):
         self._shown_task: Row | None = None  # in the run that the row shows
         self._facts_are_for: object = None
         self._moved = asyncio.Event()
-        self.facts: Facts | None = None
+        self.facts: RowFacts | None = None
 
     def compose(self) -> ComposeResult:
         yield self._summary
@@ -109,7 +109,7 @@ class Detail(Vertical):
                         self._show_facts()
             await asyncio.sleep(_PAUSE)
 
-    def _read(self, known: Facts | None, subject: Subject, shown_task: Row | None) -> Facts:
+    def _read(self, known: RowFacts | None, subject: Subject, shown_task: Row | None) -> RowFacts:
         if not subject.is_current:
             return self._fact_reader.facts_in_other_run(subject)
         if known is None or (known.row, known.shown_task) != (subject.rows[0], shown_task):
@@ -164,9 +164,9 @@ def _identity(subject: Subject) -> object:
 
 
 class DetailKeys:
-    """The actions of a screen that shows a `Detail`."""
+    """The actions of a screen that shows a `DetailPanes`."""
 
-    _detail: Detail
+    _detail: DetailPanes
 
     def do_next_pane(self) -> None:
         self._detail.next_pane()

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
 from easytask_tui.console.look import Look
@@ -25,7 +25,11 @@ _HERE, _LOOK, _CHANGE, _MOVE, _CONSOLE = "On this screen", "Look", "Act", "Move"
 
 
 def help_dialog(
-    look: Look, actions: Sequence[Action], own: Collection[str], legend: Sequence[tuple[str, str]], width: int
+    look: Look,
+    actions: Sequence[KeyAction],
+    own: Collection[str],
+    legend: Sequence[tuple[str, str]],
+    width: int,
 ) -> Dialog:
     """`own` names the actions that belong to the screen."""
     topics: dict[str, list[tuple[str, str]]] = {
@@ -56,7 +60,7 @@ def help_dialog(
     return dialog
 
 
-def _topic(action: Action, own: Collection[str]) -> str:
+def _topic(action: KeyAction, own: Collection[str]) -> str:
     if action.id in _MAIN_KEYS and "back" not in own:  # on another screen, its own keys come first
         return _MAIN
     if action.sends:

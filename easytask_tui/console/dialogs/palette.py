@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.drawing import Drawn
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import Prompt
@@ -25,7 +25,7 @@ class Palette(ModalScreen[None]):
     ]
 
     def __init__(
-        self, look: Look, actions: Sequence[Action], perform: Callable[[str], Awaitable[None]]
+        self, look: Look, actions: Sequence[KeyAction], perform: Callable[[str], Awaitable[None]]
     ) -> None:
         super().__init__()
         self._look, self._perform = look, perform

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from easytask_tui.console.action import Action, with_labels, with_ranks
+from easytask_tui.console.action import KeyAction, with_labels, with_ranks
 from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.forecast.lines import Painter, needs_attention
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
@@ -29,7 +29,7 @@ _LEGEND = [
 ]
 
 
-class ForecastScreen(Listing[Forecast]):
+class ForecastScreen(ListScreen[Forecast]):
     keys_can_wait = 0.5
     least_below = 4
 
@@ -163,7 +163,7 @@ class ForecastScreen(Listing[Forecast]):
     def filter_text(self) -> str:
         return self._query
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         actions = with_ranks(super().footer_actions(), {"freeze": 2, "rerun": 0, "logs": 0})
         return with_labels(actions, {"forecast_scope": "all"}) if self._only else actions
 

@@ -12,7 +12,7 @@ from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened
 from easytask_tui.console.writing.conditions import highlighter, meaning
-from easytask_tui.console.writing.sheet import Sheet
+from easytask_tui.console.writing.sheet import EditorScreen
 from easytask_tui.console.writing.text_input import TextInput
 from easytask_tui.definitions.composing.completion import Completion, completions, matching
 from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
@@ -51,7 +51,7 @@ _WORDS = {  # the label, what a blank means, and a hint
 }
 
 
-class Form(Sheet):
+class JobForm(EditorScreen):
     def __init__(
         self,
         look: Look,

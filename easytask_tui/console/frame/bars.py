@@ -12,7 +12,7 @@ from easytask_tui.console.text import one_line, shortened
 from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.holds import target_of
 from easytask_tui.schedule.series import DAY
-from easytask_tui.service.presence import Mode, Status
+from easytask_tui.service.presence import Mode, SchedulerStatus
 from easytask_tui.service.server import Place, Server
 
 
@@ -43,11 +43,11 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
         return Text("○ starting" if embedded else "○ connecting", look.muted)
     if live.is_unconfirmed:
         return Text("○ reconnecting", look.warning)
-    if presence.status is Status.STOPPED:
+    if presence.status is SchedulerStatus.STOPPED:
         return Text("○ no scheduler", f"bold {look.bad}")
-    if presence.status is Status.UNREACHABLE:
+    if presence.status is SchedulerStatus.UNREACHABLE:
         return Text("○ connection lost", f"bold {look.bad}")
-    if presence.status is not Status.OK:
+    if presence.status is not SchedulerStatus.OK:
         return Text(f"○ {presence.status}", f"bold {look.bad}")
     if presence.mode is Mode.ONE_SHOT:
         return Text("● one run only", look.warning)
@@ -60,7 +60,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
     presence = live.presence
     alarms = [one_line(live.unreadable)] if live.unreadable else []
     cautions = []
-    if presence and presence.status is Status.UNREACHABLE:
+    if presence and presence.status is SchedulerStatus.UNREACHABLE:
         since = f" since {live.clock.moment(presence.since)}" if presence.since else ""
         alarms = [
             f"No connection{since}. This screen is not live. Trying again.",
@@ -73,7 +73,7 @@ def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[
         )
     elif presence and not presence.is_alive and not live.has_no_workspace:
         since = f" since {live.clock.moment(presence.since)}" if presence.since else ""
-        if presence.status is Status.SILENT:
+        if presence.status is SchedulerStatus.SILENT:
             alarms.append(f"The scheduler is not answering: no sign of life{since}. This screen is not live.")
         else:
             remedy = f" Press {key_for('start')} to start one." if can_start else ""

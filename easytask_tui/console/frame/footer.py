@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.look import Look
 
 _GAP = 2
@@ -13,7 +13,7 @@ _MOST_HINTS = 14  # more are hard to read, however wide the screen
 
 
 class Footer:
-    def __init__(self, lead: Text, actions: Sequence[Action], width: int) -> None:
+    def __init__(self, lead: Text, actions: Sequence[KeyAction], width: int) -> None:
         shown = self._shown = [action for action in actions if action.footer and action.keys]
         excess = lead.cell_len + sum(map(_room_for, shown)) - _GAP - width
         for action in sorted(shown, key=lambda each: each.footer)[::-1]:
@@ -25,7 +25,7 @@ class Footer:
     def drawn(self, look: Look) -> Text:
         return self._lead + look.keys(*((each.shown_keys[0], each.label) for each in self._shown), gap=_GAP)
 
-    def action_at(self, x: int) -> Action | None:
+    def action_at(self, x: int) -> KeyAction | None:
         x -= self._lead.cell_len
         for action in self._shown:
             if 0 <= x < _room_for(action) - _GAP:
@@ -34,5 +34,5 @@ class Footer:
         return None
 
 
-def _room_for(action: Action) -> int:
+def _room_for(action: KeyAction) -> int:
     return cell_len(f"{action.shown_keys[0]} {action.label}") + _GAP

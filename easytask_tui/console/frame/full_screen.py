@@ -3,7 +3,7 @@
 from dataclasses import replace
 from importlib import import_module
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.screens import FOLDERS, class_name_of
@@ -17,7 +17,7 @@ class FullScreen(Framed):
         super().__init__(app)
         self.opened_on = app.front.subject()
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         return [
             each
             if self.has_own(each) or each.id in _ALWAYS_IN_FOOTER or not each.footer
@@ -26,7 +26,7 @@ class FullScreen(Framed):
             if not self._is_opened_by(each)
         ]
 
-    def _is_opened_by(self, action: Action) -> bool:
+    def _is_opened_by(self, action: KeyAction) -> bool:
         return action.id in FOLDERS and class_name_of(action.id) == type(self).__name__
 
     def do_back(self) -> None:

@@ -22,7 +22,7 @@ from easytask_tui.service.transport import NoAnswer, NoScheduler
 _Found = TypeVar("_Found")
 
 
-class Listing(FullScreen, Generic[_Found]):
+class ListScreen(FullScreen, Generic[_Found]):
     """Only the lines on screen are drawn, so nothing here grows with their number."""
 
     keys_can_wait = 2.0  # the most seconds that a read may hold up the keys

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.engine.model.rows import Row
@@ -28,7 +28,7 @@ def run_of(reads: Reads, subject: Subject) -> RunHead | None:
     return None
 
 
-class RunListing(Listing[_Found]):
+class RunListing(ListScreen[_Found]):
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self.job = self.opened_on.job

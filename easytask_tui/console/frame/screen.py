@@ -15,7 +15,7 @@ from textual.binding import BindingsMap
 from textual.containers import Horizontal
 from textual.screen import Screen
 
-from easytask_tui.console.action import Action, with_labels
+from easytask_tui.console.action import KeyAction, with_labels
 from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
@@ -88,7 +88,7 @@ class Framed(Screen[None]):
         typed = self.filter_text
         return Text(f"/{shortened(typed, 16)}  " if typed else "", f"bold {self._look.warning}")
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         return with_labels(self.offered(), self.subject().undoing())
 
     def legend(self) -> list[tuple[str, str]]:
@@ -190,11 +190,11 @@ class Framed(Screen[None]):
 
     # Actions
 
-    def offered(self) -> list[Action]:
+    def offered(self) -> list[KeyAction]:
         subject = self.subject()
         return [action for action in self.actions if self._app.offers(action, subject)]
 
-    def has_own(self, action: Action) -> bool:
+    def has_own(self, action: KeyAction) -> bool:
         return hasattr(type(self), f"do_{action.id}") and not hasattr(Framed, f"do_{action.id}")
 
     def open_filter(self) -> None:
@@ -222,7 +222,7 @@ class Framed(Screen[None]):
         elif isawaitable(doing := getattr(self, method)()):
             await doing
 
-    def _why_not(self, action: Action) -> str:
+    def _why_not(self, action: KeyAction) -> str:
         if not self._app.can_send:
             return "This console is read-only."
         is_allowed = rights.allow(self._live, action, self.subject())

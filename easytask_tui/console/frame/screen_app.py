@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.engine.model.events import Remedy
@@ -22,9 +22,9 @@ class ScreenApp(BaseApp, Protocol):
     @property
     def is_embedded(self) -> bool: ...
 
-    def offers(self, action: Action, subject: Subject | None = None) -> bool: ...
+    def offers(self, action: KeyAction, subject: Subject | None = None) -> bool: ...
 
-    async def perform(self, action: Action, subject: Subject) -> None: ...
+    async def perform(self, action: KeyAction, subject: Subject) -> None: ...
 
     async def offer_remedy(self, remedy: Remedy) -> None: ...
 

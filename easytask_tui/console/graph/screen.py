@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.events import Mount
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action, with_labels
+from easytask_tui.console.action import KeyAction, with_labels
 from easytask_tui.console.drawing import Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -155,7 +155,7 @@ class GraphScreen(FullScreen):
         sides = self._view.hidden_sides if navigator.node else ""
         return spread(title, Text(sides and f" more {sides} ", look.accent), width)
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         node = self.navigator.node
         labels = {
             "graph_level": "groups" if self._group else "tasks" * bool(self._opens()),

@@ -10,7 +10,7 @@ from easytask_tui.console.clock import duration
 from easytask_tui.console.drawing import state_counts
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.console.rows.problems import in_words
 from easytask_tui.console.rows.tree import INDENT, depth_of, is_heading, label_of
 from easytask_tui.console.shown import (
@@ -32,11 +32,11 @@ _GUTTER = 4  # the cursor, the selection, the fold, and a difference on disk
 _BADGE, _LETTER = 14, 3  # a state with its word, and without
 _SMALLEST_NOTE, _GOOD_NOTE = 22, 26
 _OVERDUE = 1.5  # times the usual
-_SORTS = (Order.NAME, Order.STATE, None, None, Order.DURATION, Order.NEXT)  # by column
+_SORTS = (SortOrder.NAME, SortOrder.STATE, None, None, SortOrder.DURATION, SortOrder.NEXT)  # by column
 
 
 @dataclass(frozen=True)
-class Columns:
+class GridColumns:
     """Widths. A column of 0 is left out, and the note has what is left."""
 
     name: int
@@ -52,7 +52,7 @@ class Columns:
     def widths(self) -> tuple[int, ...]:
         return self.name, self.state, self.recent, self.started, self.took, self.next
 
-    def order_at(self, x: int) -> Order | None:
+    def order_at(self, x: int) -> SortOrder | None:
         """What a click on the heading there sorts by."""
         x -= _GUTTER
         for width, order in zip(self.widths, _SORTS, strict=True):
@@ -63,7 +63,7 @@ class Columns:
 
 
 @lru_cache(maxsize=8)
-def columns_for(width: int, widest_name: int) -> Columns:
+def columns_for(width: int, widest_name: int) -> GridColumns:
     if width >= 130:
         recent, started, took, coming, gap, bar = RESULTS_KEPT, 10, 7, 10, 3, 20
     elif width >= 100:
@@ -76,7 +76,9 @@ def columns_for(width: int, widest_name: int) -> Columns:
     room = width - taken - max(_SMALLEST_NOTE, width // 4)
     name = max(min(max(widest_name, width // 9), room, 60), 8)
     has_room_for_word = width - taken - name - (_BADGE - _LETTER) >= _GOOD_NOTE
-    return Columns(name, _BADGE if has_room_for_word else _LETTER, recent, started, took, coming, gap, bar)
+    return GridColumns(
+        name, _BADGE if has_room_for_word else _LETTER, recent, started, took, coming, gap, bar
+    )
 
 
 def is_on_fold(row: Row, x: int) -> bool:
@@ -104,7 +106,7 @@ class Painter:
     def __init__(self, live: Live, look: Look) -> None:
         self._live, self._look, self._outline = live, look, live.outline
 
-    def heading(self, columns: Columns, inside: str | None) -> Text:
+    def heading(self, columns: GridColumns, inside: str | None) -> Text:
         """`inside` is the group whose own row has scrolled away."""
         names = (
             shortened(f"{inside}/", columns.name - 1) if inside else "NAME",
@@ -115,13 +117,13 @@ class Painter:
         titles = [Text(name) for name in (*names, "   TOOK", "NEXT", "NOTE")]
         if (order := self._outline.order) in _SORTS:
             title = titles[_SORTS.index(order)]
-            title.plain = f"{title.plain}↓".removeprefix(" " * (order is Order.DURATION))
+            title.plain = f"{title.plain}↓".removeprefix(" " * (order is SortOrder.DURATION))
             title.stylize(f"bold {self._look.accent}")
         line = Text.assemble(" " * _GUTTER, _joined(columns, *titles))
         line.stylize_before(self._look.muted)
         return line
 
-    def line(self, row: Row, columns: Columns, width: int) -> Text:
+    def line(self, row: Row, columns: GridColumns, width: int) -> Text:
         look, clock = self._look, self._live.clock
         at_cursor = row.name == self._outline.focus
         took = elapsed(row, self._live.as_of)
@@ -244,6 +246,6 @@ class Painter:
         )
 
 
-def _joined(columns: Columns, *cells: Text) -> Text:
+def _joined(columns: GridColumns, *cells: Text) -> Text:
     sized = [fitted(cell, width) for cell, width in zip(cells, columns.widths, strict=False) if width]
     return Text(" " * columns.gap).join([*sized, cells[-1]])

@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from easytask_tui.console.action import Action, with_ranks
+from easytask_tui.console.action import KeyAction, with_ranks
 from easytask_tui.console.actions import BY_ID
-from easytask_tui.console.detail.view import Detail, DetailKeys
+from easytask_tui.console.detail.view import DetailKeys, DetailPanes
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.grid.cells import is_running
@@ -19,7 +19,7 @@ from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
 from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.operating.subject import Subject
-from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.engine.model.rows import Row
 
 _GRID_SHARE = 0.66
@@ -44,7 +44,7 @@ class GridScreen(DetailKeys, Framed):
         live, look = self._live, self._look
         self._outline = live.outline
         self._grid = Grid(live, look)
-        self._detail = Detail(live, look, self._at_cursor, has_summary=True)
+        self._detail = DetailPanes(live, look, self._at_cursor, has_summary=True)
         self._log_pane = SchedulerLog(live, look)
         self._welcome = Static(id="welcome")
 
@@ -117,7 +117,7 @@ class GridScreen(DetailKeys, Framed):
 
     def footer_lead(self) -> Text:
         outline, lead = self._outline, super().footer_lead()
-        if outline.order is not Order.FILE:
+        if outline.order is not SortOrder.FILE:
             lead.append(f"↓ {outline.order.value}  ")
         if outline.earlier_problem:
             lead.append("earlier run  ")
@@ -125,7 +125,7 @@ class GridScreen(DetailKeys, Framed):
             lead.append(f"● {len(outline.selected):,} selected  ")
         return lead
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         outline = self._outline
         can_clear = outline.query or outline.selected or outline.earlier_problem
         clear = [replace(BY_ID["clear"], footer=1)] if can_clear else []

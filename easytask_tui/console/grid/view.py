@@ -11,10 +11,10 @@ from textual.strip import Strip
 
 from easytask_tui.console.drawing import changed_cells, strip_of, wrap
 from easytask_tui.console.frame.screen import WHEEL_LINES
-from easytask_tui.console.grid.cells import Columns, Painter, columns_for, is_on_fold
+from easytask_tui.console.grid.cells import GridColumns, Painter, columns_for, is_on_fold
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.console.rows.tree import is_heading
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.rows import Row
@@ -43,7 +43,7 @@ class Grid(ScrollView, can_focus=False):
         return self.size.width - 1  # the scrollbar's, whether or not it shows
 
     @property
-    def _columns(self) -> Columns:
+    def _columns(self) -> GridColumns:
         return columns_for(self._width, self._outline.widest_name)
 
     @property
@@ -86,7 +86,7 @@ class Grid(ScrollView, can_focus=False):
         if click.widget is not self or click.button != 1:
             return
         if click.y == 0 and (order := self._columns.order_at(click.x)):
-            outline.sort(Order.FILE if order is outline.order else order)
+            outline.sort(SortOrder.FILE if order is outline.order else order)
         elif click.y and (row := outline.at(line := self.scroll_offset.y + click.y - 1)):
             outline.move_to(line)
             if is_on_fold(row, click.x) or click.chain == 2:

@@ -5,7 +5,7 @@ from rich.text import Text
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.service.presence import Status
+from easytask_tui.service.presence import SchedulerStatus
 
 _EXAMPLE = '{"name": "hello", "every": "1m", "cmd": "echo hello"}'
 
@@ -15,7 +15,12 @@ def welcome(live: Live, look: Look, *, can_write: bool) -> Text:
         return [Text.assemble((f"  {command:<18}", f"bold {look.accent}"), what) for command, what in pairs]
 
     presence = live.presence
-    if not live.loaded or live.unreadable or presence is None or presence.status is Status.UNREACHABLE:
+    if (
+        not live.loaded
+        or live.unreadable
+        or presence is None
+        or presence.status is SchedulerStatus.UNREACHABLE
+    ):
         return Text()
     demo = ("easytask demo", "shows a running sample, and saves nothing")
     if live.has_no_workspace:

@@ -28,14 +28,14 @@ _BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.ALONE, Origin.MADE_UP)
 _NOTABLE = 0.2  # a trend
 
 
-class Columns(NamedTuple):
+class MatrixColumns(NamedTuple):
     name: int
     cell: int
     runs: int  # how many there is room for
     spark: int
 
     @classmethod
-    def for_a(cls, width: int, widest_name: int) -> "Columns":
+    def for_a(cls, width: int, widest_name: int) -> "MatrixColumns":
         name = max(min(widest_name + 1, width // 4), 9)
         cell, spark = (4, 16) if width >= 130 else (3, 6 * (width >= 76))
         return cls(name, cell, max((width - name - spark - 25) // cell, 1), spark)
@@ -50,7 +50,7 @@ class Painter:
     matrix: Matrix
     runs: Sequence[RunHead]  # those on screen
     run: RunHead  # at the cursor
-    columns: Columns
+    columns: MatrixColumns
     look: Look
     clock: Clock
     now: float

@@ -6,10 +6,10 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual import events, on
 
-from easytask_tui.console.action import Action, with_ranks
+from easytask_tui.console.action import KeyAction, with_ranks
 from easytask_tui.console.frame.runs import RunListing, TaskInRun, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.history.lines import Columns, Painter
+from easytask_tui.console.history.lines import MatrixColumns, Painter
 from easytask_tui.console.history.matrix import Matrix, read_matrix
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.engine.explain.phrases import counted
@@ -40,7 +40,10 @@ class HistoryScreen(RunListing[Matrix | None]):
 
     def prepare_read(self) -> Callable[[], Matrix | None]:
         spot, name = self.spot, self._name
-        runs, names = Columns.for_a(self.app.size.width, self._widest_name).runs + 1, self.app.size.height
+        runs, names = (
+            MatrixColumns.for_a(self.app.size.width, self._widest_name).runs + 1,
+            self.app.size.height,
+        )
 
         def read() -> Matrix | None:
             around = self.reads.head(spot.run.id) if spot else run_of(self.reads, self.opened_on)
@@ -80,8 +83,8 @@ class HistoryScreen(RunListing[Matrix | None]):
     # What is shown
 
     @property
-    def _columns(self) -> Columns:
-        return Columns.for_a(self.app.size.width, self._widest_name)
+    def _columns(self) -> MatrixColumns:
+        return MatrixColumns.for_a(self.app.size.width, self._widest_name)
 
     def _shown(self, matrix: Matrix) -> Sequence[RunHead]:
         """The window moves only as far as the cursor makes it."""
@@ -120,7 +123,7 @@ class HistoryScreen(RunListing[Matrix | None]):
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
         return [Text(), *self._painter.caption(self._painter.matrix.names[self.cursor], width, room - 1)]
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         return with_ranks(super().footer_actions(), {"replay": 2, "logs": 2, "why": 3, "timeline": 0})
 
     def legend(self) -> list[tuple[str, str]]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action, with_ranks
+from easytask_tui.console.action import KeyAction, with_ranks
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.hosts.lines import Painter
 from easytask_tui.console.operating.subject import Subject
@@ -16,7 +16,7 @@ from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.service.reading.hosts import Host, HostOrAttempt, identity_of
 
 
-class HostsScreen(Listing[list[Host]]):
+class HostsScreen(ListScreen[list[Host]]):
     least_below = 6
 
     def __init__(self, app: ScreenApp) -> None:
@@ -72,7 +72,7 @@ class HostsScreen(Listing[list[Host]]):
         title = rule(Text(one_line(", ".join(host.names)), self._look.strong), width, self._look)
         return [*[Text()] * (room > len(facts) + 1), title, *facts] if facts else []
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         actions, entry = super().footer_actions(), self._current
         if self.subject().rows:
             return [each for each in with_ranks(actions, {"terminate": 2, "mark": 2}) if each.id != "rerun"]

@@ -10,7 +10,7 @@ from easytask_tui.service.starting.detach import start_detached
 
 if TYPE_CHECKING:
     from easytask_tui.service.scheduler import Scheduler
-    from easytask_tui.service.starting.hosting import Host
+    from easytask_tui.service.starting.hosting import SchedulerThread
 
 
 class Embedding:
@@ -20,7 +20,7 @@ class Embedding:
         self, workspace: Workspace, *, throwaway: bool = False, on_ready: Callable[[], None] | None = None
     ) -> None:
         self._workspace, self.throwaway, self._on_ready = workspace, throwaway, on_ready
-        self._host: Host | None = None
+        self._host: SchedulerThread | None = None
         self._scheduler: Scheduler | None = None
         self._leaving = threading.Lock()
         self._ready_thread: threading.Thread | None = None
@@ -42,11 +42,11 @@ class Embedding:
     def open(self) -> None:
         """Takes the workspace's lock and loads the files, or raises WorkspaceError."""
         # A console that only attaches should not wait for these imports.
-        from easytask_tui.service.starting.hosting import Host
+        from easytask_tui.service.starting.hosting import SchedulerThread
         from easytask_tui.service.starting.startup import open_scheduler
 
         self._scheduler = open_scheduler(self._workspace, Mode.EMBEDDED)
-        self._host, self._claim = Host(self._scheduler), threading.Lock()
+        self._host, self._claim = SchedulerThread(self._scheduler), threading.Lock()
 
     def run(self) -> None:
         """Schedules until it is stopped, or another scheduler takes over."""
@@ -81,7 +81,7 @@ class Embedding:
                 self.run()  # in case it never ran: only running releases the lock
                 self._host.done.wait()
 
-    def _call_when_ready(self, host: "Host") -> None:
+    def _call_when_ready(self, host: "SchedulerThread") -> None:
         def when_ready() -> None:
             host.ready.wait()
             if self._on_ready and not host.done.is_set():

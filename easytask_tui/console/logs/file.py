@@ -34,7 +34,7 @@ class LogLine(NamedTuple):
         return self.start + len(self.data)
 
 
-class LogFile:
+class ShownLog:
     """It may not exist yet, or be growing. It is read as far as it went when last measured."""
 
     def __init__(self, files: Readable, only: Stream | None = None) -> None:

@@ -1,14 +1,14 @@
 """The search on the logs screen: the query, the current match, and any search that is running."""
 
 from easytask_tui.console.logs.pager import Pager, ScreenLine
-from easytask_tui.console.logs.search import Search
+from easytask_tui.console.logs.search import LogSearch
 from easytask_tui.service.threads import abandonable
 
 
 class Finder:
     def __init__(self) -> None:
         self.query = ""
-        self.search: Search | None = None  # while it runs
+        self.search: LogSearch | None = None  # while it runs
         self._found: tuple[Pager, int] | None = None
         self._verdict = ""
 
@@ -35,7 +35,7 @@ class Finder:
         origin = last if backwards else first
         if self._found and self._found[0] is pager and first <= self._found[1] < last:
             origin = self._found[1] + (not backwards)
-        self.search = search = Search(pager.file, self.query, origin, backwards=backwards)
+        self.search = search = LogSearch(pager.file, self.query, origin, backwards=backwards)
         offset = await abandonable(search.run)
         if search is not self.search:
             return

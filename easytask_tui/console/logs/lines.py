@@ -5,7 +5,7 @@ from rich.text import Text
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.detail.sections import outcome
-from easytask_tui.console.detail.source import Source
+from easytask_tui.console.detail.source import DetailSource
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.logs.pager import Pager, ScreenLine, matches, text_of
 from easytask_tui.console.logs.selection import MERGED, Selection
@@ -18,7 +18,7 @@ from easytask_tui.runners.files import Stream
 _TIME_WIDTH, _LABEL_WIDTH = len(" 00:00:00"), len(" err")
 
 
-def title(source: Source, look: Look, width: int) -> Text:
+def title(source: DetailSource, look: Look, width: int) -> Text:
     run = source.run
     name = Text(f" {shortened(run.name, max(width - 50, 12))} ", look.strong)
     return Text.assemble(name, look.badge(shown(run)), (f"  run of {run.run_date}", look.muted))

@@ -10,7 +10,7 @@ from rich.ansi import AnsiDecoder
 from rich.cells import chop_cells
 from rich.text import Text
 
-from easytask_tui.console.logs.file import LogFile, LogLine
+from easytask_tui.console.logs.file import LogLine, ShownLog
 from easytask_tui.service.tail import drawable
 
 
@@ -29,7 +29,7 @@ class ScreenLine(NamedTuple):
 
 
 class Pager:
-    def __init__(self, file: LogFile) -> None:
+    def __init__(self, file: ShownLog) -> None:
         self.file = file
         self.width, self.height = 80, 24
         self._top: tuple[int, int] | None = None  # a byte and a character, so a resize keeps the place

@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.events import Mount, Resize, Unmount
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.detail import source
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
@@ -200,7 +200,7 @@ class LogsScreen(FullScreen):
     def filter_text(self) -> str:
         return self._finder.query
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         """Reading comes first here, so the other keys are the first to go."""
         selection, idle = self._selection, {"logs", "debug"}
         attempts = selection.source.attempts if selection.source else ()

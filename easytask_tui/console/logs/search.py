@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from easytask_tui.console.logs.file import COLOUR, LogFile
+from easytask_tui.console.logs.file import COLOUR, ShownLog
 
 CHUNK = 256 * 1024  # small, because keys wait while a chunk is searched
 _OVERLAP = 4096  # more than a match can be long
 
 
-class Search:
+class LogSearch:
     """`run` is for a thread. Another may read `progress`, and `cancel` it."""
 
-    def __init__(self, file: LogFile, query: str, origin: int, *, backwards: bool) -> None:
+    def __init__(self, file: ShownLog, query: str, origin: int, *, backwards: bool) -> None:
         """It finds a match that starts at `origin` or after; backwards, one that starts before."""
         self._file, self._size = file, file.size
         self._origin, self.backwards = min(origin, file.size), backwards

@@ -1,11 +1,11 @@
 """Which attempt and which stream are open. Until the operator chooses, it follows the latest."""
 
-from easytask_tui.console.detail.source import Source
-from easytask_tui.console.logs.file import LogFile
+from easytask_tui.console.detail.source import DetailSource
+from easytask_tui.console.logs.file import ShownLog
 from easytask_tui.console.logs.pager import Pager
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import Stream
-from easytask_tui.service.reading.output import Output
+from easytask_tui.service.reading.output import AttemptOutput
 from easytask_tui.service.reading.reads import Reads
 
 MERGED = "all"
@@ -15,8 +15,8 @@ _VIEWS = {MERGED: None, **{stream.value: stream for stream in Stream}}
 class Selection:
     def __init__(self, reads: Reads) -> None:
         self._reads = reads
-        self._output: Output | None = None
-        self.source: Source | None = None
+        self._output: AttemptOutput | None = None
+        self.source: DetailSource | None = None
         self.attempt: Attempt | None = None
         self.pagers: dict[str, Pager] = {}
         self.stream = MERGED
@@ -33,7 +33,7 @@ class Selection:
             return True
         return self.pager.is_following and self.attempt is self.source.attempts[-1]
 
-    def take(self, source: Source | None) -> None:
+    def take(self, source: DetailSource | None) -> None:
         attempts = source.attempts if source else ()
         held = None if self.follows_latest or self.attempt is None else self.attempt.key
         self.source = source
@@ -70,4 +70,4 @@ class Selection:
             self._output, self.pagers = None, {}
         elif before is None or before.key != attempt.key:
             output = self._output = self._reads.output(attempt.key)
-            self.pagers = {name: Pager(LogFile(output, only)) for name, only in _VIEWS.items()}
+            self.pagers = {name: Pager(ShownLog(output, only)) for name, only in _VIEWS.items()}

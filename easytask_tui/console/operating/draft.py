@@ -73,7 +73,7 @@ _HELD_FROM = Field("from", "f", "from", "now", "Such as 23:00, 2h or 2027-01-04T
 
 
 @dataclass(frozen=True)
-class Draft:
+class EventDraft:
     verb: Verb
     names: Sequence[str] = ()
     options: Mapping[str, Any] = field(default_factory=dict)  # as `Sender.send` takes them
@@ -83,7 +83,7 @@ class Draft:
     problems: Sequence[ProblemRecord] = ()  # what is acknowledged
     may_repeat: bool = False  # it would meet a step that is not repeatable
 
-    def given(self, **options: Any) -> "Draft":
+    def given(self, **options: Any) -> "EventDraft":
         """An option that is blank, or that the event does not take, is left out."""
         takes = OPTIONS[self.verb] | {"note"}
         merged = {**self.options, **options}
@@ -91,7 +91,7 @@ class Draft:
             self, options={name: value for name, value in merged.items() if value and name in takes}
         )
 
-    def filled(self, field: Field, value: Any) -> "Draft":
+    def filled(self, field: Field, value: Any) -> "EventDraft":
         if field.option == "params":
             params = {**self.options.get("params", {}), field.label: value}
             value = {name: each for name, each in params.items() if each}
@@ -112,7 +112,7 @@ class Draft:
     def bypass_choice(self) -> str | None:
         return next((option for option in BYPASS_OPTIONS if option in self.options), None)
 
-    def bypassing(self, choice: str | None) -> "Draft":
+    def bypassing(self, choice: str | None) -> "EventDraft":
         chosen = self.given(**{option: option == choice for option in BYPASS_OPTIONS})
         return chosen.given(run_date=None) if choice else chosen
 
@@ -151,7 +151,7 @@ class Draft:
         return ", ".join(value) if isinstance(value, list) else str(value)
 
 
-def drafts_of(remedies: Iterable[Remedy]) -> list[Draft]:
+def drafts_of(remedies: Iterable[Remedy]) -> list[EventDraft]:
     """Remedies that differ only in their target and its run make one draft."""
     alike: dict[object, list[Remedy]] = {}
     for remedy in remedies:
@@ -160,10 +160,10 @@ def drafts_of(remedies: Iterable[Remedy]) -> list[Draft]:
     return [_draft_of(these) for these in alike.values()]
 
 
-def _draft_of(remedies: Sequence[Remedy]) -> Draft:
+def _draft_of(remedies: Sequence[Remedy]) -> EventDraft:
     named = {remedy.target: remedy.options for remedy in remedies if remedy.target}
     run_ids = {name: int(options["run_id"]) for name, options in named.items() if "run_id" in options}
-    draft = Draft(remedies[0].verb, list(named), run_ids=run_ids, is_exact=bool(run_ids))
+    draft = EventDraft(remedies[0].verb, list(named), run_ids=run_ids, is_exact=bool(run_ids))
     draft = draft.given(
         **{**remedies[0].options, "run_id": None, "repeat": None}
     )  # that is typed, never offered

@@ -11,9 +11,9 @@ from textual.worker import Worker, WorkerError
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.draft import Draft, drafts_of
+from easytask_tui.console.operating.draft import EventDraft, drafts_of
 from easytask_tui.console.operating.question import Question
-from easytask_tui.console.operating.sending import Outbox, SendingApp
+from easytask_tui.console.operating.sending import EventOutbox, SendingApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.operating.targets import ResolvedTarget, resolve
 from easytask_tui.console.shown import Success
@@ -33,7 +33,7 @@ _DONE = {State.SUCCESS, State.SKIPPED, *Success}
 class Operator:
     def __init__(self, app: SendingApp, sender: Sender) -> None:
         self._app, self._live = app, app.live
-        self._outbox = Outbox(app, sender, self._ask)
+        self._outbox = EventOutbox(app, sender, self._ask)
 
     async def do_force_run(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.FORCE_RUN_TASK)
@@ -86,12 +86,12 @@ class Operator:
 
     async def _acknowledge(self, problems: Sequence[ProblemRecord], if_none: str) -> None:
         if problems:
-            await self._ask(Draft(Verb.ACKNOWLEDGE, problems=problems))
+            await self._ask(EventDraft(Verb.ACKNOWLEDGE, problems=problems))
         else:
             self._app.refuse(if_none)
 
     async def do_accept_clock(self, _: Subject) -> None:
-        await self._ask(Draft(Verb.ACCEPT_CLOCK))
+        await self._ask(EventDraft(Verb.ACCEPT_CLOCK))
 
     async def do_note(self, subject: Subject) -> None:
         await self._ask_about(subject, Verb.NOTE)
@@ -99,7 +99,7 @@ class Operator:
     async def do_backfill(self, subject: Subject) -> None:
         """A member has no triggers of its own, so it stands for its group."""
         if self._has_rows(subject):
-            await self._ask(Draft(Verb.BACKFILL, list(dict.fromkeys(row.job for row in subject.rows))))
+            await self._ask(EventDraft(Verb.BACKFILL, list(dict.fromkeys(row.job for row in subject.rows))))
 
     async def take(self, remedy: Remedy) -> None:
         await self._ask(drafts_of([remedy])[0])
@@ -108,7 +108,7 @@ class Operator:
         """For the day. If the subject is another run than the grid shows, for that run only."""
         verb = Verb.UNFREEZE_TASK if "freeze" in subject.undoing() else Verb.FREEZE_TASK
         if self._app.is_on_grid and subject.is_current and len(subject.rows) == 1:
-            self._outbox.send(Draft(verb, [row.name for row in subject.rows]))
+            self._outbox.send(EventDraft(verb, [row.name for row in subject.rows]))
         elif subject.is_current or subject.run_date:
             await self._ask_about(subject._replace(run_id=None), verb)
         elif self._has_rows(subject) and (found := await self._resolve(subject.draft(verb))):
@@ -124,29 +124,29 @@ class Operator:
         await self._ask_about(subject, Verb.RELEASE if "hold" in subject.undoing() else Verb.HOLD)
 
     async def do_hold_host(self, _: Subject) -> None:
-        await self._ask(Draft(Verb.HOLD))
+        await self._ask(EventDraft(Verb.HOLD))
 
     async def do_release_host(self, _: Subject) -> None:
         scopes = self._live.presence.holds if self._live.presence else {}
         hosts = list(filter(None, map(host_of, scopes)))
-        await self._ask(Draft(Verb.RELEASE).given(host=hosts[0] if len(hosts) == 1 else None))
+        await self._ask(EventDraft(Verb.RELEASE).given(host=hosts[0] if len(hosts) == 1 else None))
 
     async def do_hold_all(self, _: Subject) -> None:
-        await self._ask(Draft(Verb.HOLD).given(all=True))
+        await self._ask(EventDraft(Verb.HOLD).given(all=True))
 
     async def do_release_all(self, _: Subject) -> None:
-        await self._ask(Draft(Verb.RELEASE).given(all=True))
+        await self._ask(EventDraft(Verb.RELEASE).given(all=True))
 
     async def do_adhoc(self, _: Subject) -> None:
         clock = self._live.clock
-        await self._ask(Draft(Verb.ADHOC_TASK).given(name=f"adhoc-{clock.local(clock.now()):%H%M%S}"))
+        await self._ask(EventDraft(Verb.ADHOC_TASK).given(name=f"adhoc-{clock.local(clock.now()):%H%M%S}"))
 
     async def do_debug(self, _: Subject) -> None:
         is_on = self._live.presence and self._live.presence.debug
-        self._outbox.send(Draft(Verb.DISABLE_DEBUG if is_on else Verb.ENABLE_DEBUG))
+        self._outbox.send(EventDraft(Verb.DISABLE_DEBUG if is_on else Verb.ENABLE_DEBUG))
 
     async def do_refresh(self, _: Subject) -> None:
-        await self._compare_first(Draft(Verb.REFRESH_GRAPH))
+        await self._compare_first(EventDraft(Verb.REFRESH_GRAPH))
 
     async def do_refresh_one(self, subject: Subject) -> None:
         groups = all(row.kind == "group" for row in subject.rows)
@@ -155,24 +155,24 @@ class Operator:
             await self._compare_first(subject.draft(verb))
 
     async def do_refresh_calendars(self, _: Subject) -> None:
-        await self._ask(Draft(Verb.REFRESH_CALENDAR))
+        await self._ask(EventDraft(Verb.REFRESH_CALENDAR))
 
     async def offer_refresh(self, preface: str) -> None:
-        await self._compare(Draft(Verb.REFRESH_GRAPH), preface)
+        await self._compare(EventDraft(Verb.REFRESH_GRAPH), preface)
 
     def refresh_now(self, name: str, kind: str) -> None:
         """With no question: for a change that the operator has just made, and seen."""
         verb = Verb.REFRESH_TASK_GROUP_DEFINITION if kind == "group" else Verb.REFRESH_TASK_DEFINITION
-        self._outbox.send(Draft(verb, [name]))
+        self._outbox.send(EventDraft(verb, [name]))
 
-    async def _compare_first(self, draft: Draft) -> None:
+    async def _compare_first(self, draft: EventDraft) -> None:
         """Keys that were typed ahead wait for the question, but not for a scheduler that is slow to read."""
         comparing = self._app.run_worker(self._compare(draft), group="comparing", exclusive=True)
         done, _ = await asyncio.wait([asyncio.create_task(_ended(comparing))], timeout=_KEYS_CAN_WAIT)
         if not done:
             self._app.tell(Notice("Waiting for the scheduler to read the files…"))
 
-    async def _compare(self, draft: Draft, preface: str = "") -> None:
+    async def _compare(self, draft: EventDraft, preface: str = "") -> None:
         try:
             files = await self._live.read_files()
         except WorkspaceError as error:
@@ -191,7 +191,7 @@ class Operator:
             self._app.refuse("There is no task or group under the cursor.")
         return bool(subject.rows)
 
-    async def _ask(self, draft: Draft, preface: str = "") -> None:
+    async def _ask(self, draft: EventDraft, preface: str = "") -> None:
         found = await self._resolve(draft)
         if found and "params" in OPTIONS[draft.verb]:
             from easytask_tui.console.operating.parameters import fields_for  # the first rows need none of it
@@ -203,7 +203,7 @@ class Operator:
                 Question(self._live, self._app.look, draft, found, preface, self._confirmed)
             )
 
-    async def _confirmed(self, draft: Draft, shown: Sequence[ResolvedTarget]) -> None:
+    async def _confirmed(self, draft: EventDraft, shown: Sequence[ResolvedTarget]) -> None:
         found = await self._resolve(draft)
         if found is None:
             return
@@ -212,7 +212,7 @@ class Operator:
         else:
             await self._ask(draft, "This changed while the question was open.")
 
-    async def _resolve(self, draft: Draft) -> list[ResolvedTarget] | None:
+    async def _resolve(self, draft: EventDraft) -> list[ResolvedTarget] | None:
         """Returns None, and shows the reason, if there is nothing to ask about."""
         try:
             found = await resolve(self._live, draft)

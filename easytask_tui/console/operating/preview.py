@@ -13,7 +13,7 @@ from rich.text import Text
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.operating.draft import Draft, drafts_of
+from easytask_tui.console.operating.draft import EventDraft, drafts_of
 from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.states import State
@@ -35,11 +35,11 @@ _PLURALS = {"stops": "stop", "starts": "start", "waits": "wait"}
 class PreviewText(NamedTuple):
     summary: Sequence[Text] = ()  # short, and shown first, so that no list pushes it out of view
     effects: Sequence[RenderableType] = ()
-    offer: Draft | None = None  # what the answers suggest sending instead
+    offer: EventDraft | None = None  # what the answers suggest sending instead
     may_repeat: bool = False
 
 
-def preview(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarget]) -> PreviewText:
+def preview(live: Live, look: Look, draft: EventDraft, targets: Sequence[ResolvedTarget]) -> PreviewText:
     """Slow, so for a thread. The engine is imported here, where it costs the first rows nothing."""
     from pydantic import ValidationError
 

@@ -17,7 +17,7 @@ from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL, Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating import wording
-from easytask_tui.console.operating.draft import LONGEST_TEXT, Draft, Field
+from easytask_tui.console.operating.draft import LONGEST_TEXT, EventDraft, Field
 from easytask_tui.console.operating.preview import PreviewText, preview
 from easytask_tui.console.operating.targets import ResolvedTarget, resolve
 from easytask_tui.console.prompt import Prompt
@@ -47,10 +47,10 @@ class Question(Dialog):
         self,
         live: Live,
         look: Look,
-        draft: Draft,
+        draft: EventDraft,
         targets: Sequence[ResolvedTarget],
         preface: str,
-        confirmed: Callable[[Draft, Sequence[ResolvedTarget]], Awaitable[None]],
+        confirmed: Callable[[EventDraft, Sequence[ResolvedTarget]], Awaitable[None]],
     ) -> None:
         super().__init__(look, "", "", [])
         self._live, self._preface, self._confirmed = live, preface, confirmed
@@ -113,7 +113,7 @@ class Question(Dialog):
         )
         self.show(wording.title(self._draft, self._targets), body)
 
-    async def _change(self, draft: Draft) -> None:
+    async def _change(self, draft: EventDraft) -> None:
         """If its targets cannot be described, the draft stays as it was."""
         try:
             self._targets, self._draft, self._fault = await resolve(self._live, draft), draft, ""
@@ -157,7 +157,7 @@ class Question(Dialog):
         return self._labelled(field.key, field.label, value)
 
     @property
-    def _variants(self) -> dict[str, tuple[str, Draft]]:
+    def _variants(self) -> dict[str, tuple[str, EventDraft]]:
         """The forms of this event, of which one is chosen: by key, each with its label."""
         draft = self._draft
         if draft.verb is Verb.MODIFY_TASK_STATUS:
@@ -188,7 +188,7 @@ class Question(Dialog):
     def _answers(self) -> list[Choice]:
         draft = self._draft
 
-        def becomes(key: str, changed: Draft, label: str = "") -> Choice:
+        def becomes(key: str, changed: EventDraft, label: str = "") -> Choice:
             return Choice(key, key if label else "", label, partial(self._change, changed), closes=False)
 
         choices = [

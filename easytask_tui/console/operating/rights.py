@@ -1,6 +1,6 @@
 """Which actions the user's roles allow, so that no other is shown. The scheduler has the last word."""
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.live import Live
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.engine.model.events import Verb
@@ -39,7 +39,7 @@ _FOR_EVERYTHING = {
 }
 
 
-def allow(live: Live, action: Action, subject: Subject | None) -> bool:
+def allow(live: Live, action: KeyAction, subject: Subject | None) -> bool:
     user = live.user
     if action.id in ("approve", "reject") and subject and not _has_the_role_to_answer(live, subject):
         return False

@@ -9,11 +9,11 @@ from typing import Protocol
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.notices import Notice
-from easytask_tui.console.operating.draft import Draft, drafts_of
+from easytask_tui.console.operating.draft import EventDraft, drafts_of
 from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.client import Sender
-from easytask_tui.service.presence import Status
+from easytask_tui.service.presence import SchedulerStatus
 from easytask_tui.service.threads import abandonable
 
 
@@ -26,28 +26,30 @@ class SendingApp(BaseApp, Protocol):
     async def show_file_errors(self) -> None: ...
 
 
-class Outbox:
+class EventOutbox:
     """The only holder of the Sender."""
 
-    def __init__(self, app: SendingApp, sender: Sender, ask: Callable[[Draft, str], Awaitable[None]]) -> None:
+    def __init__(
+        self, app: SendingApp, sender: Sender, ask: Callable[[EventDraft, str], Awaitable[None]]
+    ) -> None:
         """`ask` is given what an answer offers to do next, and why."""
         self._app, self._live, self._sender, self._ask = app, app.live, sender, ask
         self._in_order = asyncio.Lock()
 
-    def send(self, draft: Draft, targets: Sequence[ResolvedTarget] = ()) -> None:
+    def send(self, draft: EventDraft, targets: Sequence[ResolvedTarget] = ()) -> None:
         presence = self._live.presence
-        if presence and presence.status is Status.SILENT:
+        if presence and presence.status is SchedulerStatus.SILENT:
             # It would wait in the socket, and might take effect hours later.
             self._app.refuse("The scheduler is not answering; nothing was sent.")
             return
-        if presence and presence.status is Status.UNREACHABLE:
+        if presence and presence.status is SchedulerStatus.UNREACHABLE:
             self._app.refuse("The connection is lost; nothing was sent.")
             return
         if draft.names:
             self._app.after_sending()
         self._app.run_worker(self._send(draft, targets), group="events")
 
-    async def _send(self, draft: Draft, targets: Sequence[ResolvedTarget]) -> None:
+    async def _send(self, draft: EventDraft, targets: Sequence[ResolvedTarget]) -> None:
         answers: list[Answer] = []
         failure: list[Notice] = []
         async with self._in_order:

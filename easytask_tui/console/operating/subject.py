@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.draft import EventDraft
 from easytask_tui.engine.model.events import OPTIONS, Verb
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.problems import ProblemRecord
@@ -45,8 +45,8 @@ class Subject(NamedTuple):
             if self.rows and all(getattr(row, flag) for row in self.rows)
         }
 
-    def draft(self, verb: Verb) -> Draft:
+    def draft(self, verb: Verb) -> EventDraft:
         run_ids = {row.name: run_id for row in self.rows if (run_id := self.run_id or row.run_id)}
         is_exact = bool(self.run_id) and "run_id" in OPTIONS[verb]
-        draft = Draft(verb, [row.name for row in self.rows], run_ids=run_ids, is_exact=is_exact)
+        draft = EventDraft(verb, [row.name for row in self.rows], run_ids=run_ids, is_exact=is_exact)
         return draft.given(run_date=self.run_date and self.run_date.isoformat())

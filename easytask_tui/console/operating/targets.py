@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.live import Live
-from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.draft import EventDraft
 from easytask_tui.console.shown import Shown, shown
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import OPTIONS, Verb
@@ -35,7 +35,7 @@ class Request(NamedTuple):
     options: dict[str, Any]
 
 
-def requests_for(draft: Draft, targets: Sequence[ResolvedTarget] = ()) -> list[Request]:
+def requests_for(draft: EventDraft, targets: Sequence[ResolvedTarget] = ()) -> list[Request]:
     """One for each run, since a request names only one."""
     runs = {target.row.name: target.run.id for target in targets if target.run}
     names: dict[int | None, list[str]] = defaultdict(list)
@@ -49,7 +49,7 @@ def requests_for(draft: Draft, targets: Sequence[ResolvedTarget] = ()) -> list[R
     ]
 
 
-async def resolve(live: Live, draft: Draft) -> list[ResolvedTarget]:
+async def resolve(live: Live, draft: EventDraft) -> list[ResolvedTarget]:
     """Targets that have left the grid are left out."""
     rows = [row for row in map(live.outline.row, draft.names) if row]
     if not rows:
@@ -58,7 +58,7 @@ async def resolve(live: Live, draft: Draft) -> list[ResolvedTarget]:
     return await abandonable(lambda: _resolve(live, draft, rows, run_ids))
 
 
-def _run_id_of(live: Live, draft: Draft, row: Row) -> int | None:
+def _run_id_of(live: Live, draft: EventDraft, row: Row) -> int | None:
     if draft.verb is Verb.FORCE_RUN_TASK and row.is_member and not draft.is_exact:
         # Its own row may show a run alone, and it is forced in the run that its group's row shows.
         return (live.outline.row(row.job) or row).run_id
@@ -66,7 +66,7 @@ def _run_id_of(live: Live, draft: Draft, row: Row) -> int | None:
 
 
 def _resolve(
-    live: Live, draft: Draft, rows: Sequence[Row], run_ids: dict[str, int | None]
+    live: Live, draft: EventDraft, rows: Sequence[Row], run_ids: dict[str, int | None]
 ) -> list[ResolvedTarget]:
     reads = live.reads
     # A job with a time zone or a day of its own may be on another date than the console.
@@ -98,14 +98,14 @@ def _resolve(
     return targets
 
 
-def _many_runs(draft: Draft) -> str | None:
+def _many_runs(draft: EventDraft) -> str | None:
     """In words, if the draft is for many."""
     if draft.is_a_rerun_of_dates:
         return "every run from " + " to ".join(filter(None, map(draft.options.get, ("from", "to"))))
     return "every open run" if "all_runs" in draft.options else None
 
 
-def _ends_a_backfill(reads: Reads, draft: Draft, row: Row, run: RunHead) -> bool:
+def _ends_a_backfill(reads: Reads, draft: EventDraft, row: Row, run: RunHead) -> bool:
     """Terminating a job's row stops its whole backfill, for as long as the row shows one."""
     if draft.verb is not Verb.TERMINATE_TASK or draft.is_exact or draft.run_date or row.is_member:
         return False
@@ -113,7 +113,7 @@ def _ends_a_backfill(reads: Reads, draft: Draft, row: Row, run: RunHead) -> bool
     return now is not None and now.origin is Origin.BACKFILL
 
 
-def _sends_the_id(draft: Draft, row: Row, run: RunHead, today: date) -> bool:
+def _sends_the_id(draft: EventDraft, row: Row, run: RunHead, today: date) -> bool:
     """False where the event is for a day, or for a run to come."""
     is_exact = draft.is_exact and not draft.run_date
     is_last_nights = run.run_date < today and run.result.state in GOOD and not run.result.stale
@@ -141,7 +141,7 @@ def run_name(run: RunHead, zone: ZoneInfo, console_zone: ZoneInfo) -> str:
     return f"run of {run.run_date} {time}" + (f" {at:%Z}" if is_elsewhere else "")
 
 
-def _with_a_run(draft: Draft, row: Row, run: RunHead, name: str) -> str:
+def _with_a_run(draft: EventDraft, row: Row, run: RunHead, name: str) -> str:
     if draft.verb is not Verb.FORCE_RUN_TASK:
         return name
     if row.is_member:
@@ -149,7 +149,7 @@ def _with_a_run(draft: Draft, row: Row, run: RunHead, name: str) -> str:
     return f"again, the {name}" if run.result.state in FINISHED and run.result.started_at else name
 
 
-def _without_a_run(draft: Draft, row: Row, day: date) -> str:
+def _without_a_run(draft: EventDraft, row: Row, day: date) -> str:
     match draft.verb:
         case Verb.FREEZE_TASK | Verb.UNFREEZE_TASK:
             return f"on {day}"

@@ -10,7 +10,7 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.actions import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.operating.draft import Draft
+from easytask_tui.console.operating.draft import EventDraft
 from easytask_tui.console.operating.preview import PreviewText
 from easytask_tui.console.operating.targets import ResolvedTarget
 from easytask_tui.console.rows.problems import in_words
@@ -65,7 +65,7 @@ _WHOLES = {
 }
 
 
-def action_label(draft: Draft) -> str:
+def action_label(draft: EventDraft) -> str:
     if draft.verb is Verb.NOTE:
         return "save the note"
     if "undo" in draft.options:
@@ -73,14 +73,14 @@ def action_label(draft: Draft) -> str:
     return f"{_WORDS[draft.verb][0]} {draft.options.get('status', '')}".rstrip()
 
 
-def instead(offer: Draft) -> str:
+def instead(offer: EventDraft) -> str:
     """The label of the key that takes an offer."""
     return (
         f"{action_label(offer)} on {offer.run_date}" if offer.run_date else f"{action_label(offer)} instead"
     )
 
 
-def title(draft: Draft, targets: Sequence[ResolvedTarget]) -> str:
+def title(draft: EventDraft, targets: Sequence[ResolvedTarget]) -> str:
     if targets:
         subject = shortened(targets[0].row.name, 44) if len(targets) == 1 else f"these {len(targets):,}"
     elif draft.problems:
@@ -98,7 +98,7 @@ def title(draft: Draft, targets: Sequence[ResolvedTarget]) -> str:
 def body(
     live: Live,
     look: Look,
-    draft: Draft,
+    draft: EventDraft,
     targets: Sequence[ResolvedTarget],
     preface: str,
     files: OnDisk,
@@ -121,7 +121,7 @@ def body(
     return Group(*[line for part in parts if part for line in (Text(), *part)][1:])
 
 
-def _unloaded(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTarget]) -> list[Text]:
+def _unloaded(live: Live, look: Look, draft: EventDraft, targets: Sequence[ResolvedTarget]) -> list[Text]:
     """Whoever has just fixed a file expects the fixed command to run."""
     if draft.verb not in _STARTING:
         return []
@@ -134,7 +134,7 @@ def _unloaded(live: Live, look: Look, draft: Draft, targets: Sequence[ResolvedTa
     return [Text(one_line(news), look.warning)]
 
 
-def _consequence(draft: Draft) -> str:
+def _consequence(draft: EventDraft) -> str:
     if "alone" in draft.options:
         return "Starts now, outside its group's run. Nothing else follows from it."
     if "undo" in draft.options:
@@ -162,7 +162,7 @@ def _targets(look: Look, targets: Sequence[ResolvedTarget]) -> list[RenderableTy
     return [table] if targets else []
 
 
-def _problems(look: Look, draft: Draft) -> list[Text]:
+def _problems(look: Look, draft: EventDraft) -> list[Text]:
     lines = [
         Text.assemble((printable(each.name), look.strong), "  ", in_words(each))
         for each in draft.problems[:_TARGETS_SHOWN]
@@ -176,7 +176,7 @@ def _problems(look: Look, draft: Draft) -> list[Text]:
     return lines
 
 
-def _lifted(live: Live, draft: Draft) -> list[Text]:
+def _lifted(live: Live, draft: EventDraft) -> list[Text]:
     """With no hold on everything, releasing everything lifts each of the others."""
     if draft.verb is not Verb.RELEASE or "all" not in draft.options or not live.presence:
         return []
@@ -185,7 +185,7 @@ def _lifted(live: Live, draft: Draft) -> list[Text]:
     return [Text(one_line(f"{scope}: {known[scope]}")) for scope in scopes] or [Text("Nothing is held.")]
 
 
-def _differences(look: Look, draft: Draft, files: OnDisk) -> list[Text]:
+def _differences(look: Look, draft: EventDraft, files: OnDisk) -> list[Text]:
     if not draft.loads_files or draft.verb is Verb.REFRESH_CALENDAR:
         return []
     lines = _about(set(draft.names), files) if draft.names else files.details

@@ -8,7 +8,7 @@ from textual.binding import Binding
 
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import nearest, quoted
-from easytask_tui.console.action import Action, shown_key
+from easytask_tui.console.action import KeyAction, shown_key
 from easytask_tui.console.actions import ACTIONS, actions_of, with_keys
 from easytask_tui.console.frame.full_screen import screen_opened_by
 from easytask_tui.console.grid.screen import GridScreen
@@ -42,7 +42,7 @@ def read_keys(written: Mapping[str, object]) -> tuple[dict[str, str], list[tuple
     return keys, faults or list(_clashes(keys) if keys else ())
 
 
-def _action(name: str) -> Action:
+def _action(name: str) -> KeyAction:
     if name == "suspend":
         raise BadValue("the key that suspends is the terminal's own", "Remove this line.")
     if name in NAMES:
@@ -56,7 +56,7 @@ def _action(name: str) -> Action:
     raise BadValue(f"{quoted(name)} is not an action", remedy)
 
 
-def _keys_for(action: Action, value: object) -> str:
+def _keys_for(action: KeyAction, value: object) -> str:
     listed = value if isinstance(value, list) else [value]
     if not all(isinstance(key, str) for key in listed):
         raise BadValue(

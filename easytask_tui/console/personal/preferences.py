@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from easytask_tui.config.validation.problems import BadValue, Problem, error, in_order, not_toml
+from easytask_tui.config.validation.problems import BadValue, FileProblem, error, in_order, not_toml
 from easytask_tui.config.validation.wording import nearest, quoted
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.personal import keymap
@@ -90,5 +90,5 @@ def _line_of(text: str, name: str) -> int | None:
     return next((number for number, line in enumerate(text.split("\n"), 1) if naming.match(line)), None)
 
 
-def _refusal(problems: list[Problem]) -> WorkspaceError:
+def _refusal(problems: list[FileProblem]) -> WorkspaceError:
     return WorkspaceError("\n".join(map(str, in_order(problems))))

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action
+from easytask_tui.console.action import KeyAction
 from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.problems import rank_of
@@ -29,7 +29,7 @@ _OPENS = {
 _NEED_A_ROW = (*IN_A_RUN, "why", "logs", "force_run", "freeze", "disable")
 
 
-class ProblemsScreen(Listing[_Runs]):
+class ProblemsScreen(ListScreen[_Runs]):
     least_below = 8
 
     def __init__(self, app: ScreenApp) -> None:
@@ -166,7 +166,7 @@ class ProblemsScreen(Listing[_Runs]):
             return "why", "explain"
         return _OPENS.get(self._problem.kind) if self._problem else None
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         problem, opens = self._problem, self._opens
         hidden = {"debug", "why", "next_problem", *(() if self.subject().rows else _NEED_A_ROW)}
         hidden |= set() if opens else {"problem_open"}

@@ -7,7 +7,7 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.look import Look
-from easytask_tui.console.replay.moment import Moment
+from easytask_tui.console.replay.moment import PastGrid
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import INDENT, depth_of, label_of
 from easytask_tui.console.shown import shown, shown_as, worst_first
@@ -21,7 +21,7 @@ from easytask_tui.schedule.days import Instant
 
 
 class Painter:
-    def __init__(self, moment: Moment, outline: Outline, look: Look, clock: Clock, width: int) -> None:
+    def __init__(self, moment: PastGrid, outline: Outline, look: Look, clock: Clock, width: int) -> None:
         self._moment, self._outline = moment, outline
         self._look, self._clock, self._width = look, clock, width
         self._name_width = max(min(outline.widest_name + 1, width // 3), 8)

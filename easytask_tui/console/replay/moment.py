@@ -8,19 +8,19 @@ from easytask_tui.definitions.names import split_item
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row, Sign
 from easytask_tui.service.reading.reads import Reads
-from easytask_tui.store.past import Mark
+from easytask_tui.store.past import JournalMark
 
 
-class Moment(NamedTuple):
-    mark: Mark
+class PastGrid(NamedTuple):
+    mark: JournalMark
     entries: Mapping[str, JournalEntry]  # the latest entry of each row that existed then
     changed: frozenset[str]  # since the moment before
     rows: Tree | Sequence[Row]  # all of them; or, if none came or went, those that changed
 
 
 def read_moment(
-    reads: Reads, mark: Mark, before: Moment | None, present: Callable[[str], Row | None]
-) -> Moment:
+    reads: Reads, mark: JournalMark, before: PastGrid | None, present: Callable[[str], Row | None]
+) -> PastGrid:
     """The journal has no order of rows, nor their hosts and teams, so those are taken from the present."""
     known = before.entries if before else {}
     news = reads.shown_at(mark.position, known_at=before.mark.position if before else None)
@@ -47,6 +47,6 @@ def read_moment(
 
     moved = frozenset(changed.keys() & entries.keys() if before else ())
     if before and entries.keys() == known.keys():
-        return Moment(mark, entries, moved, [row_of(name) for name in moved])
+        return PastGrid(mark, entries, moved, [row_of(name) for name in moved])
     whole = (name for name in entries if name.partition("/")[0] in entries and split_item(name)[0] in entries)
-    return Moment(mark, entries, moved, Tree([row_of(name) for name in sorted(whole, key=place_of)]))
+    return PastGrid(mark, entries, moved, Tree([row_of(name) for name in sorted(whole, key=place_of)]))

@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action, with_labels
+from easytask_tui.console.action import KeyAction, with_labels
 from easytask_tui.console.actions import BY_ID, key_for
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.replay.lines import Painter
-from easytask_tui.console.replay.moment import Moment, read_moment
+from easytask_tui.console.replay.moment import PastGrid, read_moment
 from easytask_tui.console.rows.outline import Outline
-from easytask_tui.console.rows.problems import Problems, in_words
+from easytask_tui.console.rows.problems import ListedProblems, in_words
 from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.definitions.moments import parse_past
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant
-from easytask_tui.store.past import Mark
+from easytask_tui.store.past import JournalMark
 
 _HOUR = 3600
 _STORY = 12  # entries
@@ -29,24 +29,24 @@ _SCREENS_OF_THE_PRESENT = ("why", "graph", "wall", "forecast", "problems")
 
 
 class _Found(NamedTuple):
-    moment: Moment
+    moment: PastGrid
     story: Sequence[JournalEntry]  # of the row at the cursor
-    problems: Problems
+    problems: ListedProblems
     beginning: Instant
     obstacle: str  # why it is not where it was asked to go
 
 
-class ReplayScreen(Listing[_Found | None]):
+class ReplayScreen(ListScreen[_Found | None]):
     least_below = 5
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._outline = Outline()
         self._found: _Found | None = None
-        self._find_mark: Callable[[], Mark | None] | None = self._first_mark
+        self._find_mark: Callable[[], JournalMark | None] | None = self._first_mark
         self._asks_the_time = False
 
-    def _first_mark(self) -> Mark | None:
+    def _first_mark(self) -> JournalMark | None:
         """The end of the run that it was opened on, else the last change."""
         run = self.reads.run(self.opened_on.run_id) if self.opened_on.run_id else None
         if run and run.finished_at:
@@ -74,7 +74,7 @@ class ReplayScreen(Listing[_Found | None]):
             moment = before.moment._replace(rows=()) if before and mark == before.moment.mark else None
             moment = moment or read_moment(reads, mark, before and before.moment, self._live.outline.row)
             story = reads.story_until(name, mark.position, _STORY)
-            return _Found(moment, story, Problems(reads.problems_open_at(mark.at)), beginning, obstacle)
+            return _Found(moment, story, ListedProblems(reads.problems_open_at(mark.at)), beginning, obstacle)
 
         return read
 
@@ -163,7 +163,7 @@ class ReplayScreen(Listing[_Found | None]):
     def filter_text(self) -> str:
         return self._outline.query
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         return with_labels(super().footer_actions(), {"back": "to the present"})
 
     def prompt_hint(self) -> str:
@@ -176,7 +176,7 @@ class ReplayScreen(Listing[_Found | None]):
 
     # Actions
 
-    def offered(self) -> list[Action]:
+    def offered(self) -> list[KeyAction]:
         return [
             each for each in super().offered() if not each.sends and each.id not in _SCREENS_OF_THE_PRESENT
         ]
@@ -187,7 +187,7 @@ class ReplayScreen(Listing[_Found | None]):
         else:
             await super().action_perform(name)
 
-    async def _go(self, find: Callable[[Mark], Mark | None]) -> None:
+    async def _go(self, find: Callable[[JournalMark], JournalMark | None]) -> None:
         if self._found:
             here = self._found.moment.mark
             self._find_mark = lambda: find(here)

@@ -8,7 +8,7 @@ from easytask_tui.console.rows.tree import Tree, label_of
 from easytask_tui.console.shown import IN_PROGRESS, URGENCY, shown
 
 
-class Order(Enum):
+class SortOrder(Enum):
     FILE = "file order"
     NAME = "name"
     STATE = "state"
@@ -16,27 +16,27 @@ class Order(Enum):
     DURATION = "duration"
 
     @property
-    def following(self) -> "Order":
-        orders = list(Order)
+    def following(self) -> "SortOrder":
+        orders = list(SortOrder)
         return orders[(orders.index(self) + 1) % len(orders)]
 
     def value_of(self, tree: Tree, node: int) -> Any:
         """Lower comes first. Time alone never changes it, so only a row that has changed can move."""
         row = tree.nodes[node]
         match self:
-            case Order.FILE:
+            case SortOrder.FILE:
                 return 0
-            case Order.NAME:
+            case SortOrder.NAME:
                 return label_of(row).casefold()
-            case Order.STATE if node in tree.tallies:  # a member can fail with no effect on its group
+            case SortOrder.STATE if node in tree.tallies:  # a member can fail with no effect on its group
                 return min(URGENCY[state] for state in (shown(row), *+tree.tallies[node]))
-            case Order.STATE:
+            case SortOrder.STATE:
                 return URGENCY[shown(row)]
-            case Order.NEXT:
+            case SortOrder.NEXT:
                 return row.next_at or inf
-            case Order.DURATION if node >= tree.size:
+            case SortOrder.DURATION if node >= tree.size:
                 return min(self.value_of(tree, member) for member in tree.children[node])
-            case Order.DURATION:
+            case SortOrder.DURATION:
                 if row.started_at and row.state in IN_PROGRESS:
                     return 0, row.started_at
                 if row.started_at and row.finished_at:

@@ -6,8 +6,8 @@ What the operator chose is kept by name, so it survives any change of the rows.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from easytask_tui.console.rows.order import Order
-from easytask_tui.console.rows.problems import Problems, rank_of
+from easytask_tui.console.rows.order import SortOrder
+from easytask_tui.console.rows.problems import ListedProblems, rank_of
 from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree, is_heading
 from easytask_tui.console.rows.visible_lines import VisibleLines
@@ -23,10 +23,10 @@ class Outline:
         self.focus: str | None = None  # the line that the cursor is on, which may be a section's heading
         self.selected: set[str] = set()
         self.query = ""
-        self.order = Order.FILE
+        self.order = SortOrder.FILE
         self._folded: set[str] = set()
         self._folded_matches: set[str] = set()  # the folds made under a filter, which end with it
-        self.problems = Problems()
+        self.problems = ListedProblems()
         self._visited: list[str] = []  # the names of the problems that the cursor has been taken to
         self._picked: int | None = None  # the id of the last of those problems, until the cursor moves
         self._tree = Tree()
@@ -102,7 +102,7 @@ class Outline:
     def line_of(self, name: str | None) -> int | None:
         return self._visible.line_of(self._tree.index[name]) if name in self._tree.index else None
 
-    def sort(self, order: Order) -> None:
+    def sort(self, order: SortOrder) -> None:
         self.order = order
         self._arrange()
         self._put_cursor(self.focus)
@@ -165,7 +165,7 @@ class Outline:
 
     # Problems
 
-    def set_problems(self, problems: Problems) -> list[Row]:
+    def set_problems(self, problems: ListedProblems) -> list[Row]:
         """Returns the rows whose problems have changed."""
         before, self.problems = self.problems, problems
         rows = list(filter(None, map(self.row, problems.names_that_differ(before))))

@@ -29,7 +29,7 @@ def in_words(problem: ProblemRecord, *, earlier: bool = False) -> str:
     return one_line(problem.summary if says_its_kind else f"{problem.kind}{repeats}: {problem.summary}")
 
 
-class Problems:
+class ListedProblems:
     def __init__(
         self, records: Iterable[ProblemRecord] = (), approvers: Mapping[str, str | None] | None = None
     ) -> None:
@@ -53,5 +53,5 @@ class Problems:
     def not_shown_by(self, row: Row) -> list[ProblemRecord]:
         return [each for each in self.of(row.name) if not is_shown_by(row, each)]
 
-    def names_that_differ(self, other: "Problems") -> set[str]:
+    def names_that_differ(self, other: "ListedProblems") -> set[str]:
         return {name for name in {*self.by_name, *other.by_name} if self.of(name) != other.of(name)}

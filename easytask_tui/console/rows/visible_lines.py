@@ -9,16 +9,16 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from easytask_tui.console.rows.order import Order
+from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.console.rows.query import Query
 from easytask_tui.console.rows.tree import ROOT, Tree
 
 
 class VisibleLines:
-    def __init__(self, tree: Tree, query: Query, order: Order, is_folded: Callable[[str], bool]) -> None:
+    def __init__(self, tree: Tree, query: Query, order: SortOrder, is_folded: Callable[[str], bool]) -> None:
         self._tree, self._query, self._order, self._is_folded = tree, query, order, is_folded
         self._values: list[Any] = [0] * len(tree.nodes)
-        if order is not Order.FILE:
+        if order is not SortOrder.FILE:
             self._values = [order.value_of(tree, node) for node in range(len(tree.nodes))]
         self.matches = set(query.among(range(tree.size))) if query else None
         self._matches_under = Counter(map(tree.parents.__getitem__, self.matches or ()))
@@ -59,7 +59,7 @@ class VisibleLines:
     def follow(self, node: int) -> None:
         """Moves, shows or hides a node whose row has changed."""
         with_parents = (node, *self._tree.above(node))
-        if self._order is not Order.FILE:
+        if self._order is not SortOrder.FILE:
             for each in with_parents:
                 self._reorder(each)
         if self.matches is not None and bool(self._query.among([node])) != (node in self.matches):
@@ -111,7 +111,9 @@ class VisibleLines:
         nested = self._tree.children
         children = nested[parent] if self.matches is None else filter(self.passes, nested[parent])
         lines = []
-        for node in children if self._order is Order.FILE else sorted(children, key=self._values.__getitem__):
+        for node in (
+            children if self._order is SortOrder.FILE else sorted(children, key=self._values.__getitem__)
+        ):
             if node in nested:
                 lines += self._block(node)
             else:

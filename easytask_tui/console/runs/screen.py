@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from easytask_tui.console.action import Action, with_ranks
+from easytask_tui.console.action import KeyAction, with_ranks
 from easytask_tui.console.drawing import rule, state_counts
-from easytask_tui.console.frame.listing import Listing
+from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import URGENCY, shown
@@ -22,24 +22,24 @@ _BADGE = 14
 _WIDTHS = 7, _BADGE, 10, 8  # of the id, the state, the run date and the time
 
 
-class Found(NamedTuple):
+class ListedRuns(NamedTuple):
     runs: Sequence[RunRecord] = ()
     at_cursor: int | None = None
     members: Sequence[RunRecord] = ()  # of that run, the worst first
 
 
-class RunsScreen(Listing[Found]):
+class RunsScreen(ListScreen[ListedRuns]):
     least_below = 7
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._job, self._found = self.opened_on.job, Found()
+        self._job, self._found = self.opened_on.job, ListedRuns()
 
-    def prepare_read(self) -> Callable[[], Found]:
+    def prepare_read(self) -> Callable[[], ListedRuns]:
         job, held = self._job, self._run
         problems = [each.id for each in self._live.outline.problems if job and each.job == job]
 
-        def read() -> Found:
+        def read() -> ListedRuns:
             # The run at the cursor stays when it ends, so that a key never goes to another.
             named = [held.run_id] if held else []
             named += (run_id for ids in self.reads.ids_named_by(problems).values() for _, run_id in ids)
@@ -47,11 +47,11 @@ class RunsScreen(Listing[Found]):
             chosen = held or min(runs, key=lambda run: URGENCY[shown(run)], default=None)
             members = self.reads.members_of(chosen.run_id) if chosen else []
             members.sort(key=lambda member: URGENCY[shown(member)])
-            return Found(runs, chosen and chosen.run_id, members)
+            return ListedRuns(runs, chosen and chosen.run_id, members)
 
         return read
 
-    def use_result(self, found: Found) -> None:
+    def use_result(self, found: ListedRuns) -> None:
         wanted = self._run.run_id if self._run else found.at_cursor
         self._found = found
         self.put_cursor(next((place for place, run in enumerate(found.runs) if run.run_id == wanted), 0))
@@ -118,7 +118,7 @@ class RunsScreen(Listing[Found]):
             lines.append(Text.assemble("  ", in_columns(cells, widths)))
         return lines
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         return with_ranks(super().footer_actions(), {"terminate": 2, "timeline": 0})
 
     # Actions

@@ -1,9 +1,9 @@
 """The part of the table of actions that writes the files."""
 
-from easytask_tui.console.action import Action, Needs
+from easytask_tui.console.action import KeyAction, Needs
 
 ACTIONS = (
-    Action("edit", "e", "edit", "Edit its definition in $EDITOR", Needs.WRITER, footer=7),
-    Action("build", "b", "dependency", "Build its dependency", Needs.WRITER, footer=9),
-    Action("create", "N", "new", "Make a new task or group", Needs.WRITER, footer=10),
+    KeyAction("edit", "e", "edit", "Edit its definition in $EDITOR", Needs.WRITER, footer=7),
+    KeyAction("build", "b", "dependency", "Build its dependency", Needs.WRITER, footer=9),
+    KeyAction("create", "N", "new", "Make a new task or group", Needs.WRITER, footer=10),
 )

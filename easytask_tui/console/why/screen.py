@@ -11,8 +11,8 @@ from textual.app import ComposeResult
 from textual.events import Mount, Resize
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.action import Action, with_ranks
-from easytask_tui.console.detail.view import Detail, DetailKeys
+from easytask_tui.console.action import KeyAction, with_ranks
+from easytask_tui.console.detail.view import DetailKeys, DetailPanes
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -47,7 +47,7 @@ class WhyScreen(DetailKeys, FullScreen):
         self._asked = self.opened_on.name
         self._chain = Chain(self._look)
         self._remedy = Drawn(self._draw_remedy, id="remedy")
-        self._detail = Detail(self._live, self._look, self.subject, has_summary=False)
+        self._detail = DetailPanes(self._live, self._look, self.subject, has_summary=False)
         self._error = "There is no task or group under the cursor."
         self._outdated = asyncio.Event()
 
@@ -159,10 +159,10 @@ class WhyScreen(DetailKeys, FullScreen):
         offered = {action.id: action.shown_keys for action in self.offered()}
         return [key for each in ids for key in offered.get(each, [])[:1]]
 
-    def offered(self) -> list[Action]:
+    def offered(self) -> list[KeyAction]:
         return [each for each in super().offered() if each.id != "why_fix" or self._app.can_send]
 
-    def footer_actions(self) -> list[Action]:
+    def footer_actions(self) -> list[KeyAction]:
         idle = {"why", "debug"} | (set() if self._fixable else {"why_fix"})
         useful = (each for each in super().footer_actions() if each.id not in idle)
         return with_ranks(useful, {"logs": 1})

@@ -18,7 +18,7 @@ from easytask_tui.console.text import lines_of, one_line, spread
 _FRAME = 6  # lines of border, title and keys
 
 
-class Sheet(ModalScreen[None]):
+class EditorScreen(ModalScreen[None]):
     CSS_PATH = Path(__file__).with_suffix(".tcss")  # a relative one is looked for beside each subclass
 
     def __init__(self, look: Look) -> None:

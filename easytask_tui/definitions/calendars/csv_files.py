@@ -2,9 +2,9 @@
 
 from datetime import date, datetime, timedelta
 
-from easytask_tui.config.validation.problems import BadValue, InvalidDefinitions, Problem, error
+from easytask_tui.config.validation.problems import BadValue, FileProblem, InvalidDefinitions, error
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.definitions.calendars.dates import DATE_FORM, Moment, is_day_first, moment
+from easytask_tui.definitions.calendars.dates import DATE_FORM, WrittenMoment, is_day_first, moment
 from easytask_tui.definitions.calendars.holiday_column import holiday_rows, refuse_unread_column
 from easytask_tui.definitions.calendars.leaving_out import LeaveOut
 from easytask_tui.definitions.calendars.sheets import CalendarEntry, Sheet
@@ -18,7 +18,7 @@ _ROW_FORM = "A row is a date or a date and time, an optional end, and a reason."
 def read_csv(file: str, text: str, leave_out: LeaveOut) -> set[Holiday | Blackout]:
     sheet = Sheet(file, text)
     spans: set[Holiday | Blackout] = set()
-    problems: list[Problem] = []
+    problems: list[FileProblem] = []
     # A sheet that writes every day with 00:00 leaves open whether a range includes its last day.
     days_have_midnights, midnight_ranges = False, []
     day_first = is_day_first(cell for row in sheet.rows for cell in row.cells)
@@ -49,12 +49,12 @@ def read_csv(file: str, text: str, leave_out: LeaveOut) -> set[Holiday | Blackou
     return spans
 
 
-def _ends(entry: CalendarEntry, day_first: bool | None) -> tuple[Moment, Moment | None]:
+def _ends(entry: CalendarEntry, day_first: bool | None) -> tuple[WrittenMoment, WrittenMoment | None]:
     """Joins each date to a time that has a cell of its own."""
-    ends: list[Moment] = []
+    ends: list[WrittenMoment] = []
     for part in (moment(text, day_first) for text in entry.moments):
         if ends and part.day is None and ends[-1].clock is None:
-            ends[-1] = Moment(ends[-1].day, part.clock)
+            ends[-1] = WrittenMoment(ends[-1].day, part.clock)
         else:
             ends.append(part)
     if len(ends) > 2:
@@ -65,7 +65,7 @@ def _ends(entry: CalendarEntry, day_first: bool | None) -> tuple[Moment, Moment 
     return start, end
 
 
-def _span(start: Moment, end: Moment | None, reason: str) -> Holiday | Blackout:
+def _span(start: WrittenMoment, end: WrittenMoment | None, reason: str) -> Holiday | Blackout:
     if start.day is None:
         raise BadValue("this row starts with a time that has no date", DATE_FORM)
     span: Holiday | Blackout
@@ -83,7 +83,7 @@ def _span(start: Moment, end: Moment | None, reason: str) -> Holiday | Blackout:
     return span
 
 
-def _blackout_ends(day: date, start: Moment, end: Moment) -> tuple[datetime, datetime]:
+def _blackout_ends(day: date, start: WrittenMoment, end: WrittenMoment) -> tuple[datetime, datetime]:
     begins, ends = start.on(day), end.on(day)
     # An offset that is given once holds for both ends.
     begins, ends = (
@@ -94,5 +94,5 @@ def _blackout_ends(day: date, start: Moment, end: Moment) -> tuple[datetime, dat
     return begins, ends + ONE_DAY if runs_into_next_day else ends
 
 
-def _is_midnight(written: Moment) -> bool:
+def _is_midnight(written: WrittenMoment) -> bool:
     return written.clock is not None and not written.clock.since_midnight

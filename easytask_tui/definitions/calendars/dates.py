@@ -36,16 +36,16 @@ _YEARS = range(1900, 3000)
 DATE_FORM = "Write the year first, as in 2027-04-03, or 2027-04-03 22:00 with a time."
 
 
-class Clock(NamedTuple):
+class WrittenTime(NamedTuple):
     since_midnight: timedelta  # 24:00 is a whole day
     offset: tzinfo | None
 
 
-class Moment(NamedTuple):
+class WrittenMoment(NamedTuple):
     """A date, a time of day, or both."""
 
     day: date | None
-    clock: Clock | None
+    clock: WrittenTime | None
 
     def on(self, day: date) -> datetime:
         since_midnight, offset = self.clock or (timedelta(), None)
@@ -74,7 +74,7 @@ def is_day_first(cells: Iterable[str]) -> bool | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def moment(text: str, day_first: bool | None) -> Moment:
+def moment(text: str, day_first: bool | None) -> WrittenMoment:
     match = next(filter(None, (form.fullmatch(text.lower()) for form in (*_DATES, _TIME))), None)
     if not match and is_serial(text):
         remedy = "Format the column as a date, such as 2027-04-03, and save it again."
@@ -83,7 +83,7 @@ def moment(text: str, day_first: bool | None) -> Moment:
         raise BadValue(f"{quoted(text)} is not a date", DATE_FORM)
     parts = {key: part for key, part in match.groupdict().items() if part}
     try:
-        found = Moment(
+        found = WrittenMoment(
             _day(text, parts, day_first) if "year" in parts else None,
             _clock(parts) if "hour" in parts else None,
         )
@@ -115,13 +115,13 @@ def _day(text: str, parts: dict[str, str], day_first: bool | None) -> date:
     return date(year, low, high)
 
 
-def _clock(parts: dict[str, str]) -> Clock:
+def _clock(parts: dict[str, str]) -> WrittenTime:
     hour, minute, second = (int(parts.get(key, 0)) for key in ("hour", "minute", "second"))
     if "half" in parts and hour <= 12:
         hour = hour % 12 + (12 if parts["half"] == "p" else 0)
     if (hour, minute, second) != (24, 0, 0):
         time(hour, minute, second)  # raises if there is no such time
     offset = re.sub("[a-z]+", "Z", parts.get("offset", ""))
-    return Clock(
+    return WrittenTime(
         timedelta(hours=hour, minutes=minute, seconds=second), time.fromisoformat(f"00{offset}").tzinfo
     )

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, with_remedy
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions, error, with_remedy
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
 from easytask_tui.definitions.calendars.leaving_out import LeaveOut
@@ -24,7 +24,7 @@ _REFILL = (
 def read_calendars(
     workspace: Workspace,
     settings: Settings,
-    problems: list[Problem],
+    problems: list[FileProblem],
     in_use: Collection[str] = (),
     only: Collection[str] | None = None,
 ) -> CalendarData:
@@ -71,7 +71,7 @@ def read_calendars(
 
 
 def _read(
-    files: Files, path: Path, leave_out: LeaveOut, problems: list[Problem], *, is_in_use: bool
+    files: Files, path: Path, leave_out: LeaveOut, problems: list[FileProblem], *, is_in_use: bool
 ) -> set[Holiday | Blackout]:
     file, data, is_ics = files.name_of(path), files.read_bytes(path), path.suffix.lower() == ".ics"
     text = files.decoded(path, _with_whole_characters(data) if is_ics else data)
@@ -99,8 +99,8 @@ def _with_whole_characters(ics: bytes) -> bytes:
     )
 
 
-def _warning(file: str, fault: str, remedy: str) -> Problem:
-    return Problem("warning", file, None, with_remedy(fault, remedy))
+def _warning(file: str, fault: str, remedy: str) -> FileProblem:
+    return FileProblem("warning", file, None, with_remedy(fault, remedy))
 
 
 def plain(spans: Collection[Holiday | Blackout]) -> dict[str, list[list[str]]]:

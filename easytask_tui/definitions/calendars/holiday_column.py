@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.dates import is_date, is_serial
-from easytask_tui.definitions.calendars.sheets import Row, Sheet
+from easytask_tui.definitions.calendars.sheets import Sheet, SheetRow
 from easytask_tui.schedule.business_days import SATURDAY_AND_SUNDAY
 from easytask_tui.schedule.calendars import Blackout, Holiday
 from easytask_tui.schedule.crowding import first_crowd
@@ -26,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?")
 _DAYS_IN_A_ROW = 28  # so many days in a row are seldom all holidays
 
 
-def holiday_rows(sheet: Sheet) -> list[Row]:
+def holiday_rows(sheet: Sheet) -> list[SheetRow]:
     """The rows that such a column marks as holidays, or `sheet.rows` itself if there is no such column."""
     off, on = _columns(sheet, _OFF), _columns(sheet, _ON)
     if not off and not on:
@@ -40,7 +40,9 @@ def holiday_rows(sheet: Sheet) -> list[Row]:
         else:
             is_holiday = False in [_answer_in(sheet, row, place, if_empty=None) for place in on]
         if is_holiday:
-            rows.append(Row(row.line, ["" if at in off + on else cell for at, cell in enumerate(row.cells)]))
+            rows.append(
+                SheetRow(row.line, ["" if at in off + on else cell for at, cell in enumerate(row.cells)])
+            )
         elif not any(is_date(cell) or is_serial(cell) for cell in row.cells):
             remedy = 'Separate its cells as in the other rows, or start the line with "#".'
             raise sheet.refusal(row.line, "this row has no date", remedy)
@@ -63,7 +65,7 @@ def _answer(cell: str) -> bool | None:
     return _WORDS.get(cell)
 
 
-def _answer_in(sheet: Sheet, row: Row, place: int, if_empty: bool | None) -> bool:
+def _answer_in(sheet: Sheet, row: SheetRow, place: int, if_empty: bool | None) -> bool:
     cell = _cell(row, place)
     if (answer := _answer(cell) if cell else if_empty) is None:
         fault = f"the column {quoted(sheet.titles[place])} has {quoted(cell)}"
@@ -94,5 +96,5 @@ def refuse_unread_column(sheet: Sheet, spans: Collection[Holiday | Blackout]) ->
             raise sheet.refusal(sheet.rows[0].line, fault, remedy)
 
 
-def _cell(row: Row, place: int) -> str:
+def _cell(row: SheetRow, place: int) -> str:
     return row.cells[place].lower() if place < len(row.cells) else ""

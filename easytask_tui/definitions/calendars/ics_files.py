@@ -14,7 +14,7 @@ from icalendar.parser import Contentlines
 from recurring_ical_events.util import make_comparable
 
 from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error, with_remedy
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions, error, with_remedy
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.leaving_out import LeaveOut
 from easytask_tui.schedule.calendars import Blackout, Holiday
@@ -38,7 +38,9 @@ class _Length(NamedTuple):
     exact: timedelta
 
 
-def read_ics(file: str, text: str, leave_out: LeaveOut, problems: list[Problem]) -> set[Holiday | Blackout]:
+def read_ics(
+    file: str, text: str, leave_out: LeaveOut, problems: list[FileProblem]
+) -> set[Holiday | Blackout]:
     """Warnings are added to `problems`."""
     spans: set[Holiday | Blackout] = set()
     text = io.StringIO(text.lstrip("\ufeff"), newline=None).read()
@@ -69,14 +71,16 @@ def _components(text: str) -> Iterator[tuple[int, str]]:
             yield number, line.removeprefix("BEGIN:").strip()
 
 
-def _unread_components(file: str, text: str) -> Iterator[Problem]:
+def _unread_components(file: str, text: str) -> Iterator[FileProblem]:
     unread: dict[str, int] = {}
     for line, name in _components(text):
         if name not in _UNDERSTOOD:
             unread.setdefault(name, line)
     for name, line in unread.items():
         fault = f"{quoted(name)} is not an event, so its dates do not count"
-        yield Problem("warning", file, line, with_remedy(fault, "Make it a VEVENT, or export only events."))
+        yield FileProblem(
+            "warning", file, line, with_remedy(fault, "Make it a VEVENT, or export only events.")
+        )
 
 
 def _parse(file: str, text: str) -> list[Any]:

@@ -39,7 +39,7 @@ _DAY_AND_MONTH = re.compile(r"[0-9]{1,2}[-/. ](?:[0-9]{1,2}\.?|[A-Za-z]{3})|[A-Z
 _EMPTY_CELLS = {"", "-", "—", "n/a", "na", "null", "none", "nan", "nat"}
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -103,8 +103,8 @@ class Sheet:
         moments = [cell for heading in _MOMENTS for cell in under.get(heading, ())]
         return CalendarEntry(moments, ", ".join(under.get("reason") or under.get(None, ())))
 
-    def _read(self, text: str, delimiter: str) -> list[Row]:
-        rows: list[Row] = []
+    def _read(self, text: str, delimiter: str) -> list[SheetRow]:
+        rows: list[SheetRow] = []
         try:
             rows.extend(islice(_rows(text, delimiter), MAX_CALENDAR_ROWS + 1))
         except _BadQuotes as stop:
@@ -115,7 +115,7 @@ class Sheet:
             raise self.refusal(rows[-1].line, fault, "Remove the years that have passed.")
         return rows
 
-    def _refuse_dates_above(self, header: Row, rows: Sequence[Row]) -> None:
+    def _refuse_dates_above(self, header: SheetRow, rows: Sequence[SheetRow]) -> None:
         for row in rows[: rows.index(header)]:
             if is_date(row.cells[0]):
                 fault = f"{quoted(row.cells[0])} is above the header on line {header.line}"
@@ -130,7 +130,7 @@ class _BadQuotes(Exception):
         self.line = line
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
+def _rows(text: str, delimiter: str) -> Iterator[SheetRow]:
     """Without blank rows, comments and the empty cells that pad a row."""
     lines = (line.lstrip("\ufeff") for line in io.StringIO(text, newline=None))
     uncommented = ("\n" if line.startswith("# ") else line for line in lines)
@@ -142,7 +142,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not _is_comment(cells):
-                yield Row(line, cells)
+                yield SheetRow(line, cells)
             line = reader.line_num + 1
     except csv.Error as cause:
         raise _BadQuotes(line) from cause
@@ -179,7 +179,7 @@ def _is_header(cells: Sequence[str]) -> bool:
     return "start" in map(_heading, cells) and not any(map(_is_moment, cells))
 
 
-def _unknown_header(above_the_table: Sequence[Row]) -> list[str]:
+def _unknown_header(above_the_table: Sequence[SheetRow]) -> list[str]:
     """The last row that has words in several cells. A title has one cell, and a line of dashes no words."""
     rows = (row.cells for row in reversed(above_the_table))
     return next((cells for cells in rows if len(cells) > 1 and any(map(str.isalpha, "".join(cells)))), [])

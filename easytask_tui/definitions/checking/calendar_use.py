@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from easytask_tui.config.placeholders import counts_business_days
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.checking.draft import Draft
@@ -12,7 +12,7 @@ from easytask_tui.definitions.checking.schedules import business_days_of, has_bu
 from easytask_tui.schedule.run_days import show_weekdays
 
 
-def calendar_problems(draft: Draft, calendars: Calendars) -> Iterator[Problem]:
+def calendar_problems(draft: Draft, calendars: Calendars) -> Iterator[FileProblem]:
     for key, name in draft.calendar_names:
         if calendars.find(name) is None:
             fault = f"{draft.title} has the unknown calendar {quoted(name)}"
@@ -38,7 +38,7 @@ def calendar_problems(draft: Draft, calendars: Calendars) -> Iterator[Problem]:
             yield draft.problem("ordinal_day", fault, remedy)
 
 
-def _crowded_calendars(draft: Draft, calendars: Calendars) -> Iterator[Problem]:
+def _crowded_calendars(draft: Draft, calendars: Calendars) -> Iterator[FileProblem]:
     weekend = business_days_of(draft, calendars).present_weekend
     for name in draft.values["calendar"]:
         if crowd := calendars.crowd_in(name, weekend):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from easytask_tui.config.placeholders import is_variable, placeholders
-from easytask_tui.config.validation.problems import BadValue, Problem
+from easytask_tui.config.validation.problems import BadValue, FileProblem
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.inheriting import NOT_FOR_A_CALL
@@ -12,7 +12,7 @@ from easytask_tui.definitions.fields.parameters import value_for
 _OF_A_RUN = ("EASYTASK_RUN_DATE", "EASYTASK_FILE", "EASYTASK_LINE")
 
 
-def field_problems(step: Draft) -> Iterator[Problem]:
+def field_problems(step: Draft) -> Iterator[FileProblem]:
     if not step.mentions("call"):
         if "with" in step.values:
             yield step.problem("with", f'{step.title} has "with", but no "call"', 'For a command, use "env".')
@@ -37,7 +37,7 @@ def field_problems(step: Draft) -> Iterator[Problem]:
             )
 
 
-def argument_problems(step: Draft, called: Draft) -> Iterator[Problem]:
+def argument_problems(step: Draft, called: Draft) -> Iterator[FileProblem]:
     if "params" in called.faulty or "with" in step.faulty:
         return
     declared, given = called.values.get("params", {}), step.env

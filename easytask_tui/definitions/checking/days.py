@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from math import inf
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.schedule.run_days import ALL_DAYS, RunDays
@@ -15,7 +15,7 @@ _FIRST_SAMPLED = date(2025, 1, 1)
 _DAYS_SAMPLED = 28 * 366  # after which weekdays and leap years repeat
 
 
-def day_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
+def day_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[FileProblem]:
     for job in catalogue.jobs.values():
         group = drafts[job.name]
         limited = [
@@ -35,7 +35,7 @@ def day_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[
                 yield from _moved(draft, job.schedule, day)
 
 
-def _moved(draft: Draft, schedule: Schedule, day: date) -> Iterator[Problem]:
+def _moved(draft: Draft, schedule: Schedule, day: date) -> Iterator[FileProblem]:
     first = schedule.days.local(schedule.first_on(day))
     if first.date() > day:
         fault = (

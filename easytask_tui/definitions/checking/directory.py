@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.checking.draft import Draft
 
@@ -12,7 +12,7 @@ _COMPARISONS = 50_000
 
 class Directory:
     def __init__(
-        self, drafts: Sequence[Draft], unread_words: Collection[str], problems: list[Problem]
+        self, drafts: Sequence[Draft], unread_words: Collection[str], problems: list[FileProblem]
     ) -> None:
         """`unread_words` come from files that could not be parsed. Any of them may be a name."""
         self.job_drafts: list[Draft] = []

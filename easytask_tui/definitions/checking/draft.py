@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from easytask_tui.config.validation.problems import Problem, Severity, with_remedy
+from easytask_tui.config.validation.problems import FileProblem, Severity, with_remedy
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
 
@@ -103,5 +103,5 @@ class Draft:
     def set_place(self, key: str, place: Source) -> None:
         self.files, self.lines[key] = {**(self.files or {}), key: place.file}, place.line
 
-    def problem(self, key: str, fault: str, remedy: str, severity: Severity = "error") -> Problem:
-        return Problem(severity, *self.place_of(key), with_remedy(fault, remedy))
+    def problem(self, key: str, fault: str, remedy: str, severity: Severity = "error") -> FileProblem:
+        return FileProblem(severity, *self.place_of(key), with_remedy(fault, remedy))

@@ -9,7 +9,7 @@ from easytask_tui.config.settings import Table
 from easytask_tui.config.validation import values
 from easytask_tui.config.validation.fields import Fields, validate
 from easytask_tui.config.validation.limits import MAX_NESTING
-from easytask_tui.config.validation.problems import Problem, error
+from easytask_tui.config.validation.problems import FileProblem, error
 from easytask_tui.config.validation.values import is_blank, shown
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.config.workspace import SETTINGS_FILE
@@ -41,7 +41,7 @@ class Drafts:
 
     def __init__(
         self,
-        problems: list[Problem],
+        problems: list[FileProblem],
         templates: Templates | None = None,
         *,
         keep_fields: bool = True,
@@ -54,7 +54,7 @@ class Drafts:
         self._keep_fields, self._inherits = keep_fields, inherits
         self.all: list[Draft] = []  # in file order, nested members included
         self.templates: list[Template] = []
-        self.shape_problems: list[Problem] = []  # where definitions were expected, and none was read
+        self.shape_problems: list[FileProblem] = []  # where definitions were expected, and none was read
         self._problems, self._templates = problems, templates or Templates()
         self._bases: dict[tuple[str, Role], Draft | None] = {}  # None while it is being filled
         self._depth = 0  # of templates that are being filled

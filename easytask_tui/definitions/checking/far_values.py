@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.published import refusal, tasks_read_by
@@ -15,7 +15,7 @@ def far_value_problems(
     directory: Directory,
     starts_after: Mapping[str, list[str]],
     waits: Mapping[str, Mapping[Draft, list[str]]],
-) -> Iterator[Problem]:
+) -> Iterator[FileProblem]:
     needs: dict[str, list[str]] = {}
     waits = {
         job: {task: names for task, names in own.items() if "call" not in task.values}

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from easytask_tui.config.placeholders import names_joined_to_placeholders
 from easytask_tui.config.validation.limits import MAX_ITEMS
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.checking import calls
 from easytask_tui.definitions.checking.calendar_use import calendar_problems
@@ -24,7 +24,7 @@ from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, S
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
 
 
-def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
+def problems_of(draft: Draft, context: JobContext) -> Iterator[FileProblem]:
     yield from _letter_warnings(draft)
     yield from _duration_warnings(draft)
     if draft.role == "task":
@@ -46,7 +46,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[Problem]:
             yield draft.problem(key, fault, f"Move it to {draft.group.title}, or make this a single task.")
 
 
-def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
+def unknown_names(draft: Draft, context: JobContext) -> Iterator[FileProblem]:
     """Checks the calendars, pools, roles, notifiers and secrets that a draft names."""
     yield from calendar_problems(draft, context.calendars)
     for pool, amount in draft.values.get("pool", {}).items():
@@ -71,7 +71,7 @@ def unknown_names(draft: Draft, context: JobContext) -> Iterator[Problem]:
         yield from unknown_names(draft.defaults, context)
 
 
-def _secret_problems(draft: Draft, context: JobContext) -> Iterator[Problem]:
+def _secret_problems(draft: Draft, context: JobContext) -> Iterator[FileProblem]:
     for name, source in draft.values.get("secrets", {}).items():
         if name in draft.values.get("env", ()):
             fault = f'{draft.title} has {quoted(name)} in both "env" and "secrets"'
@@ -86,7 +86,7 @@ def _secret_problems(draft: Draft, context: JobContext) -> Iterator[Problem]:
             yield draft.problem("secrets", fault, "No command is given those. Name a variable of its own.")
 
 
-def _letter_warnings(draft: Draft) -> Iterator[Problem]:
+def _letter_warnings(draft: Draft) -> Iterator[FileProblem]:
     """Other schedulers use `D:` for "done"."""
     for key, value in draft.values.items():
         found = atoms(value) if isinstance(value, Expression) else ()
@@ -97,7 +97,7 @@ def _letter_warnings(draft: Draft) -> Iterator[Problem]:
             yield draft.problem(key, fault, remedy, "warning")
 
 
-def _duration_warnings(draft: Draft) -> Iterator[Problem]:
+def _duration_warnings(draft: Draft) -> Iterator[FileProblem]:
     for shorter, longer in combinations(("warn_under", "warn_after", "max_run_time"), 2):
         low, high = draft.value_or_default(shorter), draft.value_or_default(longer)
         if low and high and low >= high and (shorter in draft.values or longer in draft.values):
@@ -105,7 +105,7 @@ def _duration_warnings(draft: Draft) -> Iterator[Problem]:
             yield draft.problem(shorter, fault, "Make it shorter. A bare number is seconds.", "warning")
 
 
-def _task_problems(task: Draft) -> Iterator[Problem]:
+def _task_problems(task: Draft) -> Iterator[FileProblem]:
     if not _has_command(task):
         remedy = 'Add the command, as in "cmd": "echo hi".'
         if not task.group and (
@@ -128,7 +128,7 @@ def _task_problems(task: Draft) -> Iterator[Problem]:
         yield task.problem("skip_exit_code", fault, "An exit code can mean only one of the two.")
 
 
-def _command_warnings(task: Draft) -> Iterator[Problem]:
+def _command_warnings(task: Draft) -> Iterator[FileProblem]:
     awaited = getattr(task.value_or_default("wait_for"), "cmd", None)
     for key, command in (("cmd", task.value_or_default("cmd")), ("wait_for", awaited)):
         for name, placeholder in names_joined_to_placeholders(command or ""):
@@ -138,7 +138,7 @@ def _command_warnings(task: Draft) -> Iterator[Problem]:
             yield task.problem(key, fault, f"Write ${{{name}}}{placeholder}.", "warning")
 
 
-def _item_problems(task: Draft) -> Iterator[Problem]:
+def _item_problems(task: Draft) -> Iterator[FileProblem]:
     if "max_parallel" in task.values and not task.mentions("for_each"):
         fault = f'{task.title} has "max_parallel", but no "for_each" whose items it would limit'
         yield task.problem("max_parallel", fault, "Move it to a group.")

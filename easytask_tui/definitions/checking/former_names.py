@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
@@ -12,12 +12,12 @@ _IF_STILL_DEFINED = (
 )
 
 
-def former_name_problems(directory: Directory) -> Iterator[Problem]:
+def former_name_problems(directory: Directory) -> Iterator[FileProblem]:
     for peers in (directory.jobs, *directory.members.values()):
         yield from _among(peers)
 
 
-def _among(peers: Mapping[str, Draft]) -> Iterator[Problem]:
+def _among(peers: Mapping[str, Draft]) -> Iterator[FileProblem]:
     claimed: dict[str, Draft] = {}
     for draft in peers.values():
         for former in draft.values.get("renamed_from", ()):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date, time
 from functools import lru_cache
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
@@ -18,7 +18,7 @@ _DAYS_SAMPLED = 8
 _STARTS_OF_SAMPLES: list[Instant] = [START_OF_2025 + days * DAY for days in (0, 70, 181)]
 
 
-def not_before_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
+def not_before_warnings(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[FileProblem]:
     timed = [job for job in catalogue.jobs.values() if any(task.not_before for task in job.tasks.values())]
     schedules = _opening_schedules(catalogue) if timed else {}
     for job in timed:

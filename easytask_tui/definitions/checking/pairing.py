@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Catalogue, Job, by_job, expression_in
 from easytask_tui.definitions.checking.draft import Draft
@@ -27,7 +27,7 @@ class _Gap(NamedTuple):
     upstream_at: Instant | None  # its next trigger in that day
 
 
-def pairing_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[Problem]:
+def pairing_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Iterator[FileProblem]:
     for job in catalogue.jobs.values():
         if job.lookback_runs == "all":
             yield from islice(_window_problems(catalogue, job, drafts[job.name]), 1)
@@ -49,7 +49,7 @@ def pairing_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Itera
                 )
 
 
-def _window_problems(catalogue: Catalogue, job: Job, draft: Draft) -> Iterator[Problem]:
+def _window_problems(catalogue: Catalogue, job: Job, draft: Draft) -> Iterator[FileProblem]:
     if not (job.lookback and job.schedule and job.upstreams):
         lacks = "lookback" if not job.lookback else "trigger" if not job.schedule else "dependency"
         remedy = (

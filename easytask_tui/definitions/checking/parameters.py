@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.schedules import TRIGGER_KEYS
@@ -11,7 +11,7 @@ from easytask_tui.definitions.checking.watchers import WATCHING_KEYS
 from easytask_tui.definitions.expression import And, Expression, InState, Not, Or
 
 
-def parameter_problems(jobs: Mapping[str, Draft]) -> Iterator[Problem]:
+def parameter_problems(jobs: Mapping[str, Draft]) -> Iterator[FileProblem]:
     for job in jobs.values():
         for name, parameter in job.values.get("params", {}).items():
             if parameter.default is None and (remedy := _remedy_if_no_value(jobs, job, name)):

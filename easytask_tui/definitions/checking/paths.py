@@ -10,7 +10,7 @@ from pathlib import Path
 from easytask_tui.config import profiles
 from easytask_tui.config.file_syntax import BadPattern, alternatives
 from easytask_tui.config.placeholders import placeholders
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import did_you_mean, quoted
 from easytask_tui.definitions.catalogue import FileWait
 from easytask_tui.definitions.checking.draft import Draft
@@ -25,7 +25,7 @@ _ONLY_TEXT = (
 _STARS_IN_A_NAME = re.compile(r"[^/{,]\*\*|\*\*[^/},]")
 
 
-def pattern_problems(draft: Draft) -> Iterator[Problem]:
+def pattern_problems(draft: Draft) -> Iterator[FileProblem]:
     for key, pattern in _patterns(draft):
         has = f'{draft.title} has the pattern {quoted(pattern)} in "{key}"'
         try:
@@ -40,7 +40,7 @@ def pattern_problems(draft: Draft) -> Iterator[Problem]:
             yield draft.problem(key, f"{has}, where ** means no more than *", remedy, "warning")
 
 
-def disk_warnings(drafts: Iterable[Draft], root: Path) -> Iterator[Problem]:
+def disk_warnings(drafts: Iterable[Draft], root: Path) -> Iterator[FileProblem]:
     """Only warnings, since the disk may be otherwise by the time that a task runs."""
     profile_fault = cache(partial(_profile_fault, root))
     for draft in drafts:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import cycles
 
 
-def pool_problems(jobs: Mapping[str, Draft]) -> Iterator[Problem]:
+def pool_problems(jobs: Mapping[str, Draft]) -> Iterator[FileProblem]:
     needs: dict[
         str, dict[str, Draft]
     ] = {}  # by the pool that is held, each further one, and who holds the first

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 from easytask_tui.config.placeholders import previous_values_named, renamed_values, values_named
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, upstream_first
@@ -19,7 +19,7 @@ def check_values(
     graph: Graph,
     incomplete: Collection[str],
     find: Callable[[str], Draft | None],
-) -> Iterator[Problem]:
+) -> Iterator[FileProblem]:
     """For those of its own group. It also turns their ids into bare names.
 
     `incomplete` names the members whose edges an error may have left out of the graph.
@@ -52,13 +52,13 @@ def check_values(
             member.values["for_each"] = renamed_values(text, bare_name)
 
 
-def check_previous_values(task: Draft, may_exist: Callable[[str], bool]) -> Iterator[Problem]:
+def check_previous_values(task: Draft, may_exist: Callable[[str], bool]) -> Iterator[FileProblem]:
     for name in (name for name in earlier_tasks_read_by(task) if not may_exist(name)):
         remedy = "A previous value comes from an earlier run of the same job."
         yield refusal(task, name, "is not a task of its own job", remedy)
 
 
-def check_alert_values(draft: Draft, may_exist: Callable[[str], bool]) -> Iterator[Problem]:
+def check_alert_values(draft: Draft, may_exist: Callable[[str], bool]) -> Iterator[FileProblem]:
     """An alert may read any task of its run, since it is sent whichever tasks have run."""
     words = " ".join(f"{route.subject} {route.body}" for route in draft.values.get("alert") or ())
     if any(previous_values_named(words)):
@@ -94,7 +94,7 @@ def _upstream_bits(graph: Graph, bits: Mapping[str, int], incomplete: Collection
     return found
 
 
-def refusal(member: Draft, task: str, which: str, remedy: str) -> Problem:
+def refusal(member: Draft, task: str, which: str, remedy: str) -> FileProblem:
     key = (
         "for_each"
         if any(name == task for text in _list_read_by(member) for name, _ in values_named(text))

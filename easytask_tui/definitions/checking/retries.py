@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.checking.draft import Draft
 
 _NEEDS = {
@@ -12,7 +12,7 @@ _NEEDS = {
 }
 
 
-def retry_warnings(task: Draft) -> Iterator[Problem]:
+def retry_warnings(task: Draft) -> Iterator[FileProblem]:
     """Only the task's own fields are checked, since a default may be meant for other members."""
     for key, needed in _NEEDS.items():
         lacking = [each for each in needed if not (task.value_or_default(each) or each in task.faulty)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.watchers import WATCHING_KEYS
@@ -24,7 +24,7 @@ _CHOOSE_DAYS = 'Choose days that exist and that "day_of_week" allows. To pause i
 START_OF_2025 = 1_735_689_600
 
 
-def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
+def schedule_problems(job: Draft, usual: Days) -> Iterator[FileProblem]:
     keys = [key for key in job.written if key in (*TRIGGER_KEYS, *_EVENT_KEYS)]
     run_days = run_days_of(job, None)
     if job.values.get("run_day_of_week") and not run_days.weekdays <= MONDAY_TO_FRIDAY:
@@ -51,7 +51,7 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[Problem]:
         yield job.problem(key, f'{job.title} has no trigger, so "{key}" has no effect', remedy, "warning")
 
 
-def _trigger_conflicts(job: Draft, keys: list[str]) -> Iterator[Problem]:
+def _trigger_conflicts(job: Draft, keys: list[str]) -> Iterator[FileProblem]:
     if len(keys) > 1:
         given = " and ".join(f'"{key}"' for key in keys)
         yield job.problem(
@@ -62,7 +62,7 @@ def _trigger_conflicts(job: Draft, keys: list[str]) -> Iterator[Problem]:
         yield job.problem("after", f'{job.title} has "after" and "dependency"', remedy)
 
 
-def day_problems(draft: Draft) -> Iterator[Problem]:
+def day_problems(draft: Draft) -> Iterator[FileProblem]:
     if {"ordinal_day", "day_of_week"} <= draft.written.keys():
         fault = f'{draft.title} has "ordinal_day" and "day_of_week"'
         yield draft.problem("ordinal_day", fault, "Each chooses the days. Keep one of them.")

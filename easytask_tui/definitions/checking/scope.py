@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain
 from typing import TypeAlias
 
-from easytask_tui.config.validation.problems import BadValue, Problem, Severity
+from easytask_tui.config.validation.problems import BadValue, FileProblem, Severity
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import expression_in
 from easytask_tui.definitions.checking.calls import argument_problems
@@ -43,8 +43,8 @@ _VERBS = {
 _Find: TypeAlias = Callable[[str], Draft]
 
 
-class Scope:
-    def __init__(self, directory: Directory, problems: list[Problem]) -> None:
+class NameScope:
+    def __init__(self, directory: Directory, problems: list[FileProblem]) -> None:
         self._directory, self._problems = directory, problems
 
     def check_within_jobs(self) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from easytask_tui.config.placeholders import placeholders
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.catalogue import Approval, CommandWait, FileWait, Parameter
 from easytask_tui.definitions.checking.draft import Draft
@@ -45,7 +45,7 @@ _IN_PLACE_OF = {
 _SHELL_VARIABLE = re.compile(r"\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))", re.ASCII)
 
 
-def text_problems(draft: Draft) -> Iterator[Problem]:
+def text_problems(draft: Draft) -> Iterator[FileProblem]:
     for key in draft.values.keys() & _WITH_TEXT:
         for text in _texts(draft, key):
             if "{{" in text:
@@ -88,7 +88,7 @@ def _texts(draft: Draft, key: str) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
-def _template_warnings(draft: Draft, key: str, text: str) -> Iterator[Problem]:
+def _template_warnings(draft: Draft, key: str, text: str) -> Iterator[FileProblem]:
     for match in _TEMPLATE.finditer(text):
         fault = f'{draft.title} has {printable(match[0])} in "{key}", which is not filled in and arrives as written'
         placeholder = _IN_PLACE_OF.get(
@@ -98,7 +98,7 @@ def _template_warnings(draft: Draft, key: str, text: str) -> Iterator[Problem]:
         yield draft.problem(key, fault, remedy, "warning")
 
 
-def _dollar_problems(draft: Draft, key: str, text: str) -> Iterator[Problem]:
+def _dollar_problems(draft: Draft, key: str, text: str) -> Iterator[FileProblem]:
     if key in _NEVER_FILLED:
         if placeholder := next(placeholders(text), None):
             fault = f'{draft.title} has {quoted(f"${{{placeholder}}}")} in "{key}", where no placeholder is filled in'
@@ -126,7 +126,7 @@ def _changed_numbers(value: object) -> Iterator[tuple[str, str]]:
         yield from _changed_numbers(each)
 
 
-def empty_variable_warnings(task: Draft) -> Iterator[Problem]:
+def empty_variable_warnings(task: Draft) -> Iterator[FileProblem]:
     """`${E:NAME}` refuses an empty value, so it does not suit one that is meant to be empty at times."""
     parameters: Mapping[str, Parameter] = (task.group or task).values.get("params", {})
     empty = {name for name, each in parameters.items() if "" in (each.default, *each.choices)}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from easytask_tui.config.placeholders import PREVIOUS_TRIGGER, is_value, is_variable, name_facts, placeholders
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.catalogue import CommandWait, FileWait, Task
 from easytask_tui.definitions.checking.draft import Draft
 
@@ -53,7 +53,7 @@ def _what_only_a_run_has(texts: list[str]) -> str | None:
     )
 
 
-def watcher_problems(job: Draft) -> Iterator[Problem]:
+def watcher_problems(job: Draft) -> Iterator[FileProblem]:
     if (watcher := watcher_of(job)) is None:
         return
     match watcher.wait_for:
@@ -81,7 +81,7 @@ def watcher_problems(job: Draft) -> Iterator[Problem]:
                 )
 
 
-def _path_problems(job: Draft, texts: list[str]) -> Iterator[Problem]:
+def _path_problems(job: Draft, texts: list[str]) -> Iterator[FileProblem]:
     for each in (each for text in texts for each in placeholders(text)):
         if not (is_variable(each) or each in name_facts("", None)):
             fault = f'{job.title} has an "on_file" whose path needs ${{{each}}}, which only a run has'

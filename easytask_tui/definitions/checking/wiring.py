@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from easytask_tui.config.validation.limits import MAX_FLOW_DEPENDENCIES
-from easytask_tui.config.validation.problems import Problem
+from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import Graph, reachable, reversed_graph, upstream_first
@@ -21,7 +21,7 @@ from easytask_tui.definitions.expression import (
 class Wiring:
     """Puts each condition in its member's `dependency`, which `Scope` then checks."""
 
-    def __init__(self, group: Draft, problems: list[Problem]) -> None:
+    def __init__(self, group: Draft, problems: list[FileProblem]) -> None:
         self._group, self._problems = group, problems
         self._from_flow: dict[Draft, list[str]] = {}
         # False if an error may have left a dependency out.

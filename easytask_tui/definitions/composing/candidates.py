@@ -22,7 +22,7 @@ _CYCLE_ENDS_SHOWN = 4
 _MOST_TO_NARROW = 40  # operands
 
 
-class Fault(NamedTuple):
+class ConditionFault(NamedTuple):
     kind: str
     message: str
     remedy: str
@@ -32,7 +32,7 @@ class Fault(NamedTuple):
 
 class CheckResult(NamedTuple):
     condition: Expression | None = None  # with names for ids; None if it is blank or cannot be parsed
-    fault: Fault | None = None
+    fault: ConditionFault | None = None
     warning: str = ""
 
 
@@ -54,7 +54,9 @@ class CandidateChecker:
         except BadExpression as bad:
             at = bad.column - 1
             end = next((each.end for each in tokens(text) if each.start <= at < each.end), at + 1)
-            return CheckResult(fault=Fault("Syntax", f"It {bad.fault}.", bad.remedy, spans=[(at, end)]))
+            return CheckResult(
+                fault=ConditionFault("Syntax", f"It {bad.fault}.", bad.remedy, spans=[(at, end)])
+            )
         if fault := result.fault:
             named = ((each.start, each.end) for each in tokens(text) if each.kind == "name")
             spans = [(start, end) for start, end in named if text[start:end] in fault.names]
@@ -66,7 +68,9 @@ class CandidateChecker:
         compared = {atom.name for atom in atoms(written) if isinstance(atom, Compare)}
         if compared and self._draft.group is None:
             message = "Only a member of a group can compare a value."
-            return CheckResult(written, Fault("Scope", message, "Values stay within a group.", compared))
+            return CheckResult(
+                written, ConditionFault("Scope", message, "Values stay within a group.", compared)
+            )
         found: dict[str, Draft] = {}
         for name in names(written):
             try:
@@ -74,7 +78,7 @@ class CandidateChecker:
                 found[name] = self._draft if is_itself else self._snapshot.scope.upstream(self._draft, name)
             except BadValue as bad:
                 return CheckResult(
-                    written, Fault("Scope", f"{quoted(name)} {bad.fault}.", bad.remedy, {name})
+                    written, ConditionFault("Scope", f"{quoted(name)} {bad.fault}.", bad.remedy, {name})
                 )
         meant = {name: draft.name or name for name, draft in found.items()}
         condition = written if all(name == each for name, each in meant.items()) else renamed(written, meant)
@@ -84,7 +88,7 @@ class CandidateChecker:
         )
         return CheckResult(condition, self._cycle(meant) or _contradiction(condition, meant), warning)
 
-    def _cycle(self, meant: dict[str, str]) -> Fault | None:
+    def _cycle(self, meant: dict[str, str]) -> ConditionFault | None:
         written = next((written for written, name in meant.items() if name in self._next_step), None)
         if written is None:
             return None
@@ -93,7 +97,9 @@ class CandidateChecker:
             cycle.append(self._next_step[cycle[-1]])
         if (hidden := len(cycle) - 2 * _CYCLE_ENDS_SHOWN) > 1:
             cycle[_CYCLE_ENDS_SHOWN:-_CYCLE_ENDS_SHOWN] = [f"({hidden:,} more)"]
-        return Fault("Cycle", " → ".join(cycle), "Each waits for the next, so none can start.", {written})
+        return ConditionFault(
+            "Cycle", " → ".join(cycle), "Each waits for the next, so none can start.", {written}
+        )
 
 
 def _next_steps_to(graph: Graph, start: str) -> dict[str, str]:
@@ -107,14 +113,14 @@ def _next_steps_to(graph: Graph, start: str) -> dict[str, str]:
     return steps
 
 
-def _contradiction(condition: Expression, meant: dict[str, str]) -> Fault | None:
+def _contradiction(condition: Expression, meant: dict[str, str]) -> ConditionFault | None:
     if not can_never_hold(condition):
         return None
     uses = Counter(atom.name for atom in atoms(_narrowed(condition)))
     causes = {written for written, name in meant.items() if uses[name] > 1}
     first = next(name for name, count in uses.items() if count > 1)
     message = f"No state of {quoted(first)} makes this true."
-    return Fault(
+    return ConditionFault(
         "Never holds", message, 'Nothing is in two states at once. Should an "and" be an "or"?', causes
     )
 

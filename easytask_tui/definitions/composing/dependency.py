@@ -27,17 +27,17 @@ from easytask_tui.definitions.expression import names as names_in
 _KEYS = ("dependency", "depends_on", "run_if")
 
 
-class Choice(NamedTuple):
+class RuleChoice(NamedTuple):
     label: str
     letter: str
     joint: type[And] | type[Or]
 
 
 CHOICES = {  # by the rule that is closest in meaning
-    "all_success": Choice("all succeed", "S", And),
-    "all_failed": Choice("all fail", "F", And),
-    "one_success": Choice("any succeeds", "S", Or),
-    "one_failed": Choice("any fails", "F", Or),
+    "all_success": RuleChoice("all succeed", "S", And),
+    "all_failed": RuleChoice("all fail", "F", And),
+    "one_success": RuleChoice("any succeeds", "S", Or),
+    "one_failed": RuleChoice("any fails", "F", Or),
 }
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from easytask_tui.config.validation.problems import BadValue, Problem
+from easytask_tui.config.validation.problems import BadValue, FileProblem
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
@@ -41,7 +41,7 @@ class Remark(NamedTuple):
     is_error: bool = True
 
 
-class Trigger(NamedTuple):
+class ComingTrigger(NamedTuple):
     at: Instant
     skipped_for: str | None
 
@@ -73,12 +73,14 @@ class Proposal:
         errors = {key for key, remark in self.remarks.items() if remark.is_error}
         return next((key for key in QUESTIONS[self.sort] if key in errors), None)
 
-    def triggers_after(self, instant: Instant) -> Iterator[Trigger]:
+    def triggers_after(self, instant: Instant) -> Iterator[ComingTrigger]:
         """For a member, these are the triggers of its group."""
         while self.schedule and (firing := self.schedule.next_after(instant)):
             instant, zone = firing.at, self.schedule.days.zone
             excluded = why_excluded(self._calendars, instant, firing.run_date, zone)
-            yield Trigger(instant, excluded if firing.run_date in self._own_days else "not one of its days")
+            yield ComingTrigger(
+                instant, excluded if firing.run_date in self._own_days else "not one of its days"
+            )
 
     def _fields_of(self, question: str) -> list[tuple[str, Any]]:
         try:
@@ -113,7 +115,7 @@ class Proposal:
             for each in own.values()
         )
         text = "{\n" + "\n".join(lines) + "\n}"
-        problems: list[Problem] = []
+        problems: list[FileProblem] = []
         drafts, holder = Drafts(problems, self._snapshot.templates), None
         if self.sort == "member":  # a stand-in for its group, whose defaults may give it a command
             defaults = self.group.written.get("defaults") if self.group else None
@@ -130,7 +132,7 @@ class Proposal:
         draft.group = self.group
         return draft
 
-    def _remark_on(self, problem: Problem, question: str | None, draft: Draft) -> None:
+    def _remark_on(self, problem: FileProblem, question: str | None, draft: Draft) -> None:
         """`question` is None for a problem with a field that no answer gives."""
         is_error = problem.severity == "error"
         if question == "name" and not is_error:

@@ -10,7 +10,7 @@ from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.scope import Scope
+from easytask_tui.definitions.checking.scope import NameScope
 from easytask_tui.definitions.loader import read_drafts
 
 
@@ -23,7 +23,7 @@ class FilesSnapshot:
         problems = reading.file_problems + reading.field_problems
         self.directory = Directory(reading.drafts, reading.unread_words, problems)
         # Faults of scope are not kept: the new dependency may be meant to fix them.
-        self.scope = Scope(self.directory, problems=[])
+        self.scope = NameScope(self.directory, problems=[])
         self.errors = errors_among(in_order(problems))
 
     @cached_property

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, in_order
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions, in_order
 from easytask_tui.config.validation.values import is_blank
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind, Source
@@ -17,7 +17,7 @@ from easytask_tui.definitions.reading.files import parse
 _NESTING = ("tasks", "task_group")
 
 
-class Outcome(NamedTuple):
+class Applied(NamedTuple):
     """Full names."""
 
     created: list[str]
@@ -39,7 +39,7 @@ class Incoming:
                     fields.setdefault("name", target.name)
                 case _:
                     raise WorkspaceError(f"{file} must hold one definition, to update {target.title} with.")
-        problems: list[Problem] = []
+        problems: list[FileProblem] = []
         drafts = Drafts(problems, editor.index.templates, inherits=False)
         drafts.add(values, Source(file, 1), kind)
         if drafts.templates:
@@ -55,14 +55,14 @@ class Incoming:
         self._outermost = [draft for draft in drafts.all if draft.group is None]
         self._target = target
 
-    def create(self) -> Outcome:
+    def create(self) -> Applied:
         for draft in self._outermost:
             if there := self._existing(draft):
                 fault = f"{there.title} exists already, at {there.source.file}:{there.source.line}"
                 raise InvalidDefinitions([draft.problem("name", fault, "Update it, or choose another name.")])
         return self._apply(dict.fromkeys(self._outermost), keeps_others=False)
 
-    def update(self) -> Outcome:
+    def update(self) -> Applied:
         """Fields that the file leaves out are kept, and blank ones are removed."""
         find = self._editor.index.find
         return self._apply(
@@ -70,7 +70,7 @@ class Incoming:
             keeps_others=True,
         )
 
-    def create_or_replace(self) -> Outcome:
+    def create_or_replace(self) -> Applied:
         """A job that is as the file says is left alone, so that it keeps its `extends`."""
         pairs = {draft: self._existing(draft) for draft in self._outermost}
         different = {
@@ -90,7 +90,7 @@ class Incoming:
             [name for name, draft in there.items() if kept.get(name) != draft.role]
         )
 
-    def _apply(self, pairs: dict[Draft, Draft | None], keeps_others: bool) -> Outcome:
+    def _apply(self, pairs: dict[Draft, Draft | None], keeps_others: bool) -> Applied:
         new: list[tuple[Kind, dict[str, Any]]] = []
         created: list[str] = []
         changes: dict[str, dict[str, Any]] = {}
@@ -109,7 +109,7 @@ class Incoming:
                     new.append(("task", document_of(member) | {"task_group": there.name}))
                     created.append(name)
         self._editor.create_all(new, str(new[0][1]["name"]) if len(new) == 1 else Path(self._file).stem)
-        return Outcome(created, self._editor.set_all(changes))
+        return Applied(created, self._editor.set_all(changes))
 
     def _existing(self, draft: Draft) -> Draft | None:
         return self._editor.index.drafts.get(self._full_name(draft))

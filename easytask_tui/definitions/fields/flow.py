@@ -27,25 +27,25 @@ _FORM = 'Join names, or lists of them, with >> or <<, as in "a >> [b, c] >> d".'
 _DATABRICKS_RULES = {"at_least_one_success": "one_success", "at_least_one_failed": "one_failed"}
 
 
-class Link(NamedTuple):
+class FlowStep(NamedTuple):
     """Everything in `later` depends on everything in `earlier`."""
 
     earlier: tuple[str, ...]
     later: tuple[str, ...]
 
 
-def flow(value: object) -> tuple[Link, ...]:
+def flow(value: object) -> tuple[FlowStep, ...]:
     lines = [line for item in listed(value) for line in text(item).splitlines() if line.strip()]
     return tuple(link for line in lines for link in _links(line))
 
 
-def _links(line: str) -> list[Link]:
+def _links(line: str) -> list[FlowStep]:
     parts = _ARROW.split(line)
     stages = [_stage(part.strip(), line) for part in parts[::2]]
     if len(stages) == 1:
-        return [Link(stages[0], ())]
+        return [FlowStep(stages[0], ())]
     return [
-        Link(left, right) if arrow == ">>" else Link(right, left)
+        FlowStep(left, right) if arrow == ">>" else FlowStep(right, left)
         for arrow, (left, right) in zip(parts[1::2], pairwise(stages), strict=True)
     ]
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
-from easytask_tui.config.validation.problems import Problem, error, with_remedy
+from easytask_tui.config.validation.problems import FileProblem, error, with_remedy
 from easytask_tui.config.validation.text_files import TextFiles
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import SETTINGS_FILE, Workspace
@@ -41,10 +41,10 @@ def parse(name: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
 
 
 class Files(TextFiles):
-    def __init__(self, workspace: Workspace, problems: list[Problem]) -> None:
+    def __init__(self, workspace: Workspace, problems: list[FileProblem]) -> None:
         super().__init__(workspace, problems)
         self.passed_over: list[
-            Problem
+            FileProblem
         ] = []  # a warning for each file that looks like definitions, and is not read
 
     def definitions(self, other_folders: Iterable[str]) -> Iterator[Path]:
@@ -72,7 +72,7 @@ class Files(TextFiles):
             is_folder = path is top or os.path.isdir(path)
             if not (is_folder or suffixes is None or path.suffix.lower() in suffixes):
                 if _NEARLY_DEFINITIONS.search(path.name):
-                    self.passed_over.append(Problem("warning", self.name_of(path), None, _NOT_READ))
+                    self.passed_over.append(FileProblem("warning", self.name_of(path), None, _NOT_READ))
                 continue
             if (real := os.path.realpath(path)) in seen:
                 continue

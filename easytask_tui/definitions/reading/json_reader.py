@@ -27,7 +27,7 @@ LINE_END = re.compile(r"\r\n?|\n")
 _CONSTANTS = {"true": True, "false": False, "null": None, "NaN": float("nan"), "Infinity": float("inf")}
 
 
-class Lines:
+class LineNumbers:
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -52,7 +52,7 @@ class Object(dict[str, Any]):
 
     __slots__ = ("end", "lines", "repeats", "spans", "start")
 
-    def __init__(self, lines: Lines, start: int) -> None:
+    def __init__(self, lines: LineNumbers, start: int) -> None:
         self.lines = lines
         self.start = self.end = start
         self.spans: dict[str, Span] = {}
@@ -74,7 +74,7 @@ class Object(dict[str, Any]):
 class Array(list[Any]):
     __slots__ = ("items_at", "lines", "start")
 
-    def __init__(self, lines: Lines, start: int = 0) -> None:
+    def __init__(self, lines: LineNumbers, start: int = 0) -> None:
         self.lines, self.start = lines, start
         self.items_at: list[tuple[int, int]] = []  # where each starts and ends
 
@@ -110,7 +110,7 @@ class _Reader:
 
     def __init__(self, file: str, text: str, room: int) -> None:
         self._file, self._text, self._room = file, text, room
-        self._lines = Lines(text)
+        self._lines = LineNumbers(text)
 
     def values(self) -> Array:
         values = Array(self._lines)

@@ -18,7 +18,7 @@ from easytask_tui.config.validation.wording import printable, quoted
 from easytask_tui.definitions.fields.glossary import VARIABLE_MAPS, typed
 from easytask_tui.definitions.reading.json_reader import (
     Array,
-    Lines,
+    LineNumbers,
     Object,
     PastALimit,
     Span,
@@ -48,7 +48,7 @@ class YamlObject(Object):
 
     __slots__ = ("is_block", "merged", "written")
 
-    def __init__(self, lines: Lines, start: int, is_block: bool) -> None:
+    def __init__(self, lines: LineNumbers, start: int, is_block: bool) -> None:
         super().__init__(lines, start)
         self.is_block = is_block
         self.written = self.spans
@@ -62,7 +62,7 @@ class YamlObject(Object):
 class YamlArray(Array):
     __slots__ = ("is_block",)
 
-    def __init__(self, lines: Lines, start: int, is_block: bool) -> None:
+    def __init__(self, lines: LineNumbers, start: int, is_block: bool) -> None:
         super().__init__(lines, start)
         self.is_block = is_block
 
@@ -87,7 +87,7 @@ class _Reader:
 
     def __init__(self, file: str, text: str, room: int) -> None:
         self._file, self._text, self._room = file, text, room
-        self._lines = Lines(text)
+        self._lines = LineNumbers(text)
         self._shift = int(text.startswith("\ufeff"))  # the parser does not count a byte-order mark
         self._anchors: dict[str, _Anchored] = {}
         # So far, with aliases expanded.

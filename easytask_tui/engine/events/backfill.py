@@ -15,7 +15,7 @@ from easytask_tui.engine.explain.wording import assignments, describe
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Undone
 from easytask_tui.engine.model.events import Answer, Backfill, Refused, Remedy, Verb
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, Link
 from easytask_tui.engine.model.parameters import checked
@@ -180,7 +180,9 @@ class _Part:
     def _run_for(self, firing: Firing) -> Run | None:
         if not self.params:
             return work.run_for_trigger(self._board, self.job.name, firing.at)
-        found = self._board.history.find(Search(self.job.name, due=(firing.at, firing.at)), newest_first=True)
+        found = self._board.history.find(
+            RunSearch(self.job.name, due=(firing.at, firing.at)), newest_first=True
+        )
         return next(filter(self._has_its_values, found), None)
 
     def _has_its_values(self, run: Run) -> bool:

@@ -13,7 +13,7 @@ from easytask_tui.engine.explain.phrases import counted, some
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action
 from easytask_tui.engine.model.events import CURRENT, Answer, Refused, Remedy, Rerun, Verb, Which, WouldRepeat
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run
@@ -140,7 +140,7 @@ def _at(target: Target, run: Run) -> Target:
 
 
 def _of_the_dates(board: Board, event: Rerun, target: Target) -> Iterator[Target]:
-    search = Search(target.job.name, dates=dates_of(event))
+    search = RunSearch(target.job.name, dates=dates_of(event))
     found = board.history.find(search, limit=4 * triggers.MOST_QUEUED)
     if len(found) == 4 * triggers.MOST_QUEUED:
         raise Refused("those dates have too many runs; rerun fewer at a time")

@@ -11,7 +11,7 @@ from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, Undone
 from easytask_tui.engine.model.events import CURRENT, Answer, Event, Refused, Remedy, Verb, Which
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
@@ -168,7 +168,7 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
         for firing in _due_between(board, job, start, end):
             if firing.run_date == day:
                 found.setdefault(firing.at, None)
-        matches = board.history.find(Search(job.name, dates=(day, day), scheduled=(start, end)))
+        matches = board.history.find(RunSearch(job.name, dates=(day, day), scheduled=(start, end)))
         if found:  # a trigger is meant, even if only other work has a run at its time
             matches = [run for run in matches if not run.has_custom_params]
         matches = [run for run in matches if not run.caller] or matches
@@ -284,7 +284,7 @@ def about_other_runs(board: Board, target: Target, run: Run | None) -> str:
     """Warns an operator who named no run that an earlier run of the same date is still failed."""
     if run is None or target.names_a_run or run.is_alone:
         return ""
-    search = Search(run.job.name, dates=(run.run_date, run.run_date), before=run, states=BAD)
+    search = RunSearch(run.job.name, dates=(run.run_date, run.run_date), before=run, states=BAD)
     earlier = board.history.find(search, newest_first=True, limit=_FAILED_RUNS_SEARCHED)
     failed = [each for each in earlier if each.state in BAD and board.history.newest_of(each) is each]
     if not failed:
@@ -309,7 +309,7 @@ def run_to_force(
 
 
 def last_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run | None:
-    found = board.history.find(Search(job.name, dates=(day, day), without=RECORDS), newest_first=True)
+    found = board.history.find(RunSearch(job.name, dates=(day, day), without=RECORDS), newest_first=True)
     return next((run for run in found if _has(job, run, params) and not run.caller), None)
 
 
@@ -321,7 +321,7 @@ def _has(job: JobState, run: Run, params: Mapping[str, str]) -> bool:
 def _run_with_file(board: Board, target: Target, path: str, params: Mapping[str, str]) -> Run | None:
     """One of another date that ended well is left alone: a name may be used again each day."""
     job, named = target.job, target.run if target.names_a_run else None
-    found = board.history.find(Search(job.name, file=path), newest_first=True, limit=100)
+    found = board.history.find(RunSearch(job.name, file=path), newest_first=True, limit=100)
     if named and named.file and (named.file.path == path or work.later_delivery(board, named)):
         found.insert(0, named)
     run = next((each for each in found if _has(job, each, params)), None)

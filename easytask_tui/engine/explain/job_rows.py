@@ -10,7 +10,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.explain import files, marks, results
 from easytask_tui.engine.explain.marks import Mark
 from easytask_tui.engine.explain.phrases import some
-from easytask_tui.engine.explain.results import Result
+from easytask_tui.engine.explain.results import RowResult
 from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause
@@ -21,7 +21,7 @@ from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.rules import limits, triggers, work
 from easytask_tui.schedule.days import JUST, Instant
 
-_IDLE = Result(State.IDLE, "")
+_IDLE = RowResult(State.IDLE, "")
 
 
 def shown_run(board: Board, job: JobState) -> Run | None:
@@ -107,7 +107,7 @@ class JobRows:
             return lone.state in BAD or alone.run_date >= self.today
         return lone.state in BAD and task.id < lone.id and (task.started_at or 0) <= alone.opened_at
 
-    def _row(self, definition: Job | Task, place: int, result: Result | None, found: list[Mark]) -> Row:
+    def _row(self, definition: Job | Task, place: int, result: RowResult | None, found: list[Mark]) -> Row:
         """With no result from a run, the flags give the state. `found` has the marks that the run gives."""
         job, task = self.job, definition if isinstance(definition, Task) else None
         name, member = task.full_name if task else definition.name, task if place else None
@@ -184,16 +184,16 @@ class JobRows:
 
     def _without_a_run(
         self, disabled: Cause | None, frozen: Cause | None, unfrozen: Cause | None, member: Task | None
-    ) -> Result:
+    ) -> RowResult:
         job = self.job.definition
         if cause := disabled or frozen or unfrozen:
-            return Result(
+            return RowResult(
                 State.PASSIVE if disabled else State.FREEZE if frozen else State.UNFREEZE, describe(cause)
             )
         if job.watcher and not member:
-            return Result(State.IDLE, files.watches_for(self.job))
+            return RowResult(State.IDLE, files.watches_for(self.job))
         if member or job.schedule:
             return _IDLE
-        return Result(
+        return RowResult(
             State.IDLE, f"runs after {some(names(job.dependency))}" if job.dependency else "runs when forced"
         )

@@ -14,7 +14,7 @@ from easytask_tui.schedule.days import Instant
 _FAILURES = {State.FAILED: "failed", State.REJECTED: "rejected", State.TERMINATED: "terminated"}
 
 
-class Result(NamedTuple):
+class RowResult(NamedTuple):
     """These are fields of `Row`."""
 
     state: State
@@ -33,23 +33,23 @@ class Result(NamedTuple):
     exit_code: int | None = None
 
 
-def of_run(run: Run, reason: str = "", done: int = 0, total: int = 0) -> Result:
+def of_run(run: Run, reason: str = "", done: int = 0, total: int = 0) -> RowResult:
     """`reason` is for when the run has none of its own."""
     holds_every_member = run.state is State.FREEZE and all(
         task.frozen for task in run.tasks.values() if task.state not in FINISHED
     )
     times = run.started_at, run.finished_at, run.waited
-    return Result(
+    return RowResult(
         run.state, reason_of(run) or reason, run.id, run.run_date, *times, holds_every_member, done, total
     )
 
 
-def of_group(board: Board, run: Run) -> Result:
+def of_group(board: Board, run: Run) -> RowResult:
     trouble = _trouble_so_far(board, run) if run.has_turn else ""
     return of_run(run, trouble, run.members_done, len(run.tasks or board.job_of(run).definition.tasks))
 
 
-def of_task_run(task: TaskRun) -> Result:
+def of_task_run(task: TaskRun) -> RowResult:
     reason, attempt, done, total = reason_of(task), task.attempt, 0, 0
     if task.run.job.kind == "task" and task.state is State.ACTIVE and isinstance(task.wait, ForGroup):
         reason = reason_of(task.run)
@@ -58,7 +58,7 @@ def of_task_run(task: TaskRun) -> Result:
         done, total = sum(tally[state] for state in FINISHED), tally.total() - tally[None]
         if task.state is State.RUNNING and (failed := _failed_items(task)):
             reason += f", {failed:,} failed"
-    return Result(
+    return RowResult(
         task.state,
         reason,
         task.id,

@@ -42,7 +42,7 @@ class Publishing(NamedTuple):
         return task if task and task.state is State.SUCCESS and self.key in task.values else None
 
 
-class Search(NamedTuple):
+class RunSearch(NamedTuple):
     """Among the runs of one job, except those of a member alone. Each range includes its ends."""
 
     job: str
@@ -84,15 +84,15 @@ class Search(NamedTuple):
         return low, min((until, inf), self.before.order[:2]) if self.before else (until, inf)
 
 
-def of_work(run: Run) -> Search:
-    return Search(run.job.name, due=(run.due_at, run.due_at), work=run.work)
+def of_work(run: Run) -> RunSearch:
+    return RunSearch(run.job.name, due=(run.due_at, run.due_at), work=run.work)
 
 
 class StoredRuns(Protocol):
     def run(self, any_id: int) -> Run | None:
         """By its id, or that of one of its task runs."""
 
-    def search(self, search: Search, *, newest_first: bool, limit: int | None) -> list[Order]:
+    def search(self, search: RunSearch, *, newest_first: bool, limit: int | None) -> list[Order]:
         """The `order` of each run that is found."""
 
     def linked_to(self, work: int) -> list[int]:
@@ -146,10 +146,10 @@ class History:
             return self._by_id.get(run.id)
         return next((run for run in self for task in run.task_runs() if task.id == any_id), None)
 
-    def last(self, search: Search) -> Run | None:
+    def last(self, search: RunSearch) -> Run | None:
         return next(iter(self.find(search, newest_first=True, limit=1)), None)
 
-    def first(self, search: Search) -> Run | None:
+    def first(self, search: RunSearch) -> Run | None:
         return next(iter(self.find(search, limit=1)), None)
 
     def newest_of(self, run: Run) -> Run:
@@ -173,7 +173,7 @@ class History:
         if not self._was_ahead(run) or any(task.depends_on_past for task in run.job.tasks.values()):
             return True  # under `depends_on_past`, the later run stands on it
         day, done = (run.run_date, run.run_date), frozenset({State.SUCCESS})
-        later = self.find(Search(run.job.name, day, states=done, with_custom_params=False, after=run))
+        later = self.find(RunSearch(run.job.name, day, states=done, with_custom_params=False, after=run))
         return all(self._was_ahead(self.newest_of(each)) and each.id < run.id for each in later)
 
     def _was_ahead(self, run: Run) -> bool:
@@ -182,7 +182,7 @@ class History:
         took_no_place = root.origin is Origin.FORCED and root.due_at == root.scheduled_at
         return took_no_place and root.job.opens_by_itself and not (root.file or run.has_custom_params)
 
-    def find(self, search: Search, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
+    def find(self, search: RunSearch, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
         in_memory = filter(search.matches, self._candidates(search, newest_first=newest_first))
         found = {run.order for run in islice(in_memory, limit)}
         if self._stored and self._may_be_stored(
@@ -195,11 +195,11 @@ class History:
             }
         return self._all(run_id for *_, run_id in sorted(found, reverse=newest_first)[:limit])
 
-    def _may_be_stored(self, search: Search, oldest_found: Order | None) -> bool:
+    def _may_be_stored(self, search: RunSearch, oldest_found: Order | None) -> bool:
         """Whether the store may have a run that memory lacks. Most searches are for the latest, and need not ask."""
         assert self._stored
         if search.job not in self._stored_until:
-            newest = self._stored.search(Search(search.job), newest_first=True, limit=1)
+            newest = self._stored.search(RunSearch(search.job), newest_first=True, limit=1)
             self._stored_until[search.job] = max(newest, default=_NONE_STORED)
         until = self._stored_until[search.job]
         return (
@@ -242,7 +242,7 @@ class History:
     def _all(self, ids: Iterable[int]) -> list[Run]:
         return list(filter(None, map(self.get, ids)))
 
-    def _candidates(self, search: Search, *, newest_first: bool) -> Iterator[Run]:
+    def _candidates(self, search: RunSearch, *, newest_first: bool) -> Iterator[Run]:
         if search.dates:
             first, last = search.dates
             days = (first + timedelta(days) for days in range((last - first).days + 1))

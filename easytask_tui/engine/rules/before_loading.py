@@ -5,7 +5,7 @@ from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, NotLoaded, Undone
 from easytask_tui.engine.model.conditions import Condition, Verdict
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import ProblemKind
@@ -65,7 +65,7 @@ def mark_all(board: Board, job: JobState, state: State, by: Cause) -> int:
     """Also those that no run has needed yet. Returns how many have a record."""
     job.before_loading = state
     board.touch_job(job)
-    search = Search(job.name, without=ALL_BUT_MISSED, due=(0, job.since))
+    search = RunSearch(job.name, without=ALL_BUT_MISSED, due=(0, job.since))
     records = [
         run for run in board.history.find(search) if is_such_a_record(run) and board.history.counts(run)
     ]

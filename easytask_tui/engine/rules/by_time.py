@@ -18,7 +18,7 @@ from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Overlapped, Undone
 from easytask_tui.engine.model.conditions import GO, Condition
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
 from easytask_tui.engine.model.runs import Origin, Run
@@ -73,7 +73,10 @@ def so_far(board: Board, job: JobState, rule: SoFar) -> Link:
 
 
 def _last_of_date(board: Board, job: JobState, day: date) -> Link:
-    schedule, search = job.definition.schedule, Search(job.name, dates=(day, day), with_custom_params=False)
+    schedule, search = (
+        job.definition.schedule,
+        RunSearch(job.name, dates=(day, day), with_custom_params=False),
+    )
     run = board.history.last(search._replace(without=frozenset({Origin.EXCLUDED}))) or board.history.last(
         search
     )
@@ -141,7 +144,7 @@ def last_due(board: Board, job: JobState, rule: AtTime) -> Link | None:
 def latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
     schedule, until = job.definition.schedule, rule.moment
     while True:
-        run = board.history.last(Search(job.name, due=(rule.start, until), with_custom_params=False))
+        run = board.history.last(RunSearch(job.name, due=(rule.start, until), with_custom_params=False))
         firing = schedule.last_until(until) if schedule else None
         if firing and firing.at >= rule.start and _has_no_run(board, job, firing, run):
             yield _without_a_run(board, job, firing)
@@ -162,7 +165,7 @@ def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
     # While a trigger is to come, a run that was forced ahead of it does not count.
     without = frozenset({Origin.FORCED} if firing else ())
     until = firing.at if firing and firing.at > job.since else rule.end - JUST
-    search = Search(job.name, due=(rule.moment + JUST, until), without=without, with_custom_params=False)
+    search = RunSearch(job.name, due=(rule.moment + JUST, until), without=without, with_custom_params=False)
     run = board.history.first(search)
     if run and firing and work.trigger_ahead_of(board, run):
         run = board.history.first(search._replace(after=run))
@@ -177,7 +180,7 @@ def _has_no_run(board: Board, job: JobState, firing: Firing, last: Run | None) -
     """`last` is the latest run by then. A run of an earlier schedule stands for the triggers that this one had."""
     if firing.at <= job.since and (last is None or last.run_date < firing.run_date):
         day = firing.run_date, firing.run_date
-        later = board.history.first(Search(job.name, dates=day, with_custom_params=False))
+        later = board.history.first(RunSearch(job.name, dates=day, with_custom_params=False))
         if later and not _was_opened_since_loading(board, job, later):
             return False
     if last is None or firing.at <= last.due_at:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import ClockBehind
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin
@@ -48,7 +48,7 @@ def _resume(board: Board, job: JobState) -> None:
         job.cursor, job.since, job.notice = board.now, min(job.since, board.now), None
         if job.latest and job.latest.opened_at > board.now and not job.latest.is_open:
             job.latest = board.history.last(
-                Search(job.name, due=(0, board.now), without=frozenset({Origin.OVERLAPPED}))
+                RunSearch(job.name, due=(0, board.now), without=frozenset({Origin.OVERLAPPED}))
             )
     job.day_ends_at = job.next_run_at = None
     triggers.arm(board, job)

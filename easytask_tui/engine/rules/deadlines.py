@@ -9,7 +9,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Late
 from easytask_tui.engine.model.graphs import reachable
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
@@ -60,7 +60,7 @@ def watch_stored(board: Board, job: JobState, judged_until: Instant) -> None:
     reach = max(
         (each.total_seconds() if isinstance(each, timedelta) else _LONGEST_DAY for each in limits), default=0
     )
-    search = Search(
+    search = RunSearch(
         job.name, scheduled=(judged_until - reach, inf), states=frozenset(State) - {State.SUCCESS}
     )
     for run in board.history.find(search):

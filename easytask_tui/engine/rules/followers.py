@@ -8,7 +8,7 @@ from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, OpenedBy, QueueGrows, Replaced
 from easytask_tui.engine.model.conditions import Condition
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import TO_COME, Link
 from easytask_tui.engine.model.problems import ProblemKind
@@ -79,7 +79,7 @@ def _open_for_those_left_waiting(board: Board, job: JobState, cause: Run, links:
             continue
         root = work.root_of(board, last)
         if root.file and root.job.name != work.root_of(board, cause).job.name:
-            earlier = board.history.find(Search(name, (last.run_date, last.run_date), before=last))
+            earlier = board.history.find(RunSearch(name, (last.run_date, last.run_date), before=last))
             board.to_announce |= dict.fromkeys(filter(board.history.counts, earlier))
 
 
@@ -122,7 +122,7 @@ def _rule_for(board: Board, job: JobState, cause: Run) -> Rule:
     day = cause.run_date
     if cause.outranks_triggers and not cause.has_custom_params and len(job.definition.needed) > 1:
         last = board.history.last(
-            Search(cause.job.name, (day, day), without=RECORDS, with_custom_params=False)
+            RunSearch(cause.job.name, (day, day), without=RECORDS, with_custom_params=False)
         )
         if last and last.due_at > cause.due_at and cause.job.opens_by_itself:
             return AtTime.of(job.definition, day, cause.due_at)

@@ -7,7 +7,7 @@ from easytask_tui.definitions.states import BAD, LIVE
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Cause, Simple
 from easytask_tui.engine.model.changes import Snapshot
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.rows import ItemRows
@@ -180,7 +180,7 @@ def switch_off(board: Board, job: JobState, cause: Cause) -> list[Run]:
 
 
 def _closed_and_waiting(board: Board, job: JobState) -> list[Run]:
-    return [run for run in board.history.find(Search(job.name, waiting=True)) if not run.is_open]
+    return [run for run in board.history.find(RunSearch(job.name, waiting=True)) if not run.is_open]
 
 
 def _needs_of(job: Job) -> set[tuple[Need, str]]:
@@ -205,7 +205,7 @@ def switch_on(board: Board, job: JobState) -> None:
     for run in _closed_and_waiting(board, job):
         board.to_pair |= {(run, name): None for name in run.links}
         if job.name in board.needing_past:
-            board.to_announce[board.history.last(Search(job.name, before=run)) or run] = None
+            board.to_announce[board.history.last(RunSearch(job.name, before=run)) or run] = None
     _tell_dependents(board, job)
 
 

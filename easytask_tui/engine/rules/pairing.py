@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run
@@ -77,7 +77,7 @@ def _inherited(board: Board, run: Run | None, name: str) -> Link | None:
 
 def _same_work(board: Board, name: str, link: Link) -> Link:
     assert link.due_at is not None
-    newest = board.history.last(Search(name, due=(link.due_at, link.due_at), work=link.pinned))
+    newest = board.history.last(RunSearch(name, due=(link.due_at, link.due_at), work=link.pinned))
     if newest is None:  # it has been pruned, and counts as it last did
         return (
             link
@@ -93,7 +93,7 @@ def _same_work(board: Board, name: str, link: Link) -> Link:
 def _with_the_same_custom_values(board: Board, job: JobState, beside: Run) -> Run | None:
     if not beside.has_custom_params:
         return None
-    found = board.history.find(Search(job.name, (beside.run_date, beside.run_date)), newest_first=True)
+    found = board.history.find(RunSearch(job.name, (beside.run_date, beside.run_date)), newest_first=True)
     # A backfill has a run for each trigger, and a later one is meant only if there is no other.
     found.sort(key=lambda run: run.origin is Origin.BACKFILL and run.due_at > beside.due_at)
     return next((run for run in found if work.has_the_values_of(board, run, beside)), None)
@@ -103,7 +103,7 @@ def _agreeing(board: Board, link: Link, beside: Run) -> Link:
     found = board.history.get(link.run_id) if work.values_behind(board, beside) else None
     if found is None or not work.disagree(board, found, beside):
         return link
-    search = Search(
+    search = RunSearch(
         found.job.name, (found.run_date, found.run_date), without=RECORDS, with_custom_params=False
     )
     earlier = board.history.find(search, newest_first=True)
@@ -120,7 +120,7 @@ def of_the_same_root(board: Board, name: str, link: Link, beside: Run) -> Link:
         return link
     if name == root.job.name:
         return link_to(board.history.newest_of(root))
-    search = Search(found.job.name, due=(beside.due_at, beside.due_at))
+    search = RunSearch(found.job.name, due=(beside.due_at, beside.due_at))
     same = (
         run
         for run in board.history.find(search, newest_first=True)

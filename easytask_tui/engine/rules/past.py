@@ -8,7 +8,7 @@ from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, NeedsPrevious, NotLoaded, Overlapped, Undone
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForPast, Resource
 from easytask_tui.engine.rules import calls
@@ -85,7 +85,7 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
     tasks = board.job_of(run).definition.tasks
     members = [name for name in board.needing_past.get(run.job.name, ()) if member in (None, name)]
     later: Run | None = run
-    while members and (later := board.history.first(Search(run.job.name, after=later))):
+    while members and (later := board.history.first(RunSearch(run.job.name, after=later))):
         later = board.history.newest_of(later)
         for each in dict.fromkeys([later, board.history.with_result(later)]):
             yield from filter(None, map(each.tasks.get, members))
@@ -109,7 +109,7 @@ def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
     """The newest run of each earlier trigger. Of triggers that were missed together, only the last has one."""
     name, job, until, after = run.job.name, board.job_of(run).definition, run.due_at - JUST, run
     while True:
-        last = board.history.last(Search(name, before=after, with_custom_params=run.has_custom_params))
+        last = board.history.last(RunSearch(name, before=after, with_custom_params=run.has_custom_params))
         firing = job.schedule.last_until(until) if job.schedule and not run.caller else None
         if firing and (last is None or firing.at > last.due_at) and _was_missed(board, name, firing):
             if not why_excluded(job.calendars, firing.at, firing.run_date, job.days.zone):
@@ -124,7 +124,7 @@ def _going_back(board: Board, run: Run) -> Iterator[Run | Firing]:
 
 
 def _was_missed(board: Board, name: str, firing: Firing) -> bool:
-    record = board.history.first(Search(name, due=(firing.at, inf), without=ALL_BUT_MISSED))
+    record = board.history.first(RunSearch(name, due=(firing.at, inf), without=ALL_BUT_MISSED))
     schedule = record and record.job.schedule
     return bool(record and schedule and schedule.count(firing.at - JUST, record.due_at) <= record.count)
 
@@ -137,7 +137,7 @@ def released_by(board: Board, run: Run) -> Iterator[TaskRun]:
     # Only the first of each member can be free: the rest wait for that one, or for a later run.
     members = list(board.needing_past[job.name])
     later: Run | None = run
-    while members and (later := board.history.first(Search(job.name, waiting=True, after=later))):
+    while members and (later := board.history.first(RunSearch(job.name, waiting=True, after=later))):
         later = board.history.newest_of(later)
         for task in filter(None, map(later.tasks.get, list(members))):
             if isinstance(task.wait, ForPast) and not later.terminated:

@@ -13,7 +13,7 @@ from easytask_tui.definitions.names import split_item
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import AlreadyRan, ByOperator, Cause, Doubt, FileFate, OfFile
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.repeats import ByHand, Permit, StartRecord
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
@@ -49,7 +49,9 @@ def _starts(run: Run, name: str, item: str | None) -> Iterator[tuple[Instant, Ta
 
 def last_start(board: Board, run: Run, name: str, item: str | None = None) -> tuple[Instant, TaskRun] | None:
     """For this run's work, in whichever run."""
-    found = board.history.find(Search(run.job.name, due=(run.due_at, run.due_at))) if not run.is_alone else []
+    found = (
+        board.history.find(RunSearch(run.job.name, due=(run.due_at, run.due_at))) if not run.is_alone else []
+    )
     same = (each for each in found if each.work == run.work or _is_a_twin(each, run))
     starts = (start for each in dict.fromkeys([run, *same]) for start in _starts(each, name, item))
     return max(starts, key=lambda start: start[0], default=None)
@@ -94,10 +96,12 @@ def _runs_in_doubt(board: Board, run: Run, top: Run) -> Iterator[Run]:
     """For a force, the others of its date. For any run, the forces of its date that no other trigger has followed."""
     job, is_forced = board.job_of(run), top.origin in _BY_HAND
     if is_forced:
-        yield from board.history.find(Search(job.name, dates=(run.run_date, run.run_date)), newest_first=True)
+        yield from board.history.find(
+            RunSearch(job.name, dates=(run.run_date, run.run_date)), newest_first=True
+        )
     ids = (each.run_id for each in _record_of(job).by_hand if each.run_date == run.run_date)
     for forced in filter(None, map(board.history.get, ids)):
-        between = Search(job.name, due=(forced.opened_at + JUST, run.due_at - JUST), without=_BY_HAND)
+        between = RunSearch(job.name, due=(forced.opened_at + JUST, run.due_at - JUST), without=_BY_HAND)
         if is_forced or not any(each.tasks for each in board.history.find(between, limit=1)):
             yield forced
 

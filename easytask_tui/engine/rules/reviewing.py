@@ -5,7 +5,7 @@ from easytask_tui.engine.model import causes
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Simple, Undone
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun, was_not_due
@@ -210,7 +210,7 @@ def _has_a_problem(board: Board, name: str, link: Link) -> bool:
         upstream = board.jobs.get(link.via or name)
         if link.due_at is None or upstream is None or upstream.definition.self_healing:
             return False
-        later = board.history.first(Search(upstream.name, due=(link.due_at, board.now)))
+        later = board.history.first(RunSearch(upstream.name, due=(link.due_at, board.now)))
         return bool(
             later
             and isinstance(later.cause, fixing.OF_TRIGGERS)

@@ -5,7 +5,7 @@ from itertools import islice, takewhile
 
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Excluded, Missed, Overlapped, Replaced, Simple
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, Stage
 from easytask_tui.engine.model.timers import Due
@@ -166,7 +166,7 @@ def _has_run(board: Board, job: JobState, firing: Firing) -> bool:
     """A trigger may have run already, while the clock was ahead."""
     if firing.at > job.fired_until:
         return False
-    return board.history.last(Search(job.name, due=(firing.at, firing.at), without=RECORDS)) is not None
+    return board.history.last(RunSearch(job.name, due=(firing.at, firing.at), without=RECORDS)) is not None
 
 
 def _open(board: Board, job: JobState, firing: Firing) -> None:

@@ -8,7 +8,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.conditions import GO, Condition, Verdict
 from easytask_tui.engine.model.graphs import reachable
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import GROUP, ForGroup
@@ -147,7 +147,9 @@ def revisit(board: Board, changed: Mapping[tuple[str, date], bool]) -> None:
     further_down = reachable((each for each, goes_on in changed.items() if goes_on), followers_of)
     for name, day in dict.fromkeys([*changed, *further_down]):
         for dependent in board.dependents.get(name, ()):
-            search = Search(dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True)
+            search = RunSearch(
+                dependent.name, dates=(day - DAY_SLACK, day + reach_of(dependent)), waiting=True
+            )
             board.to_pair |= {(run, name): None for run in board.history.find(search) if name in run.links}
 
 
@@ -155,7 +157,9 @@ def revisit_what_is_blocked(board: Board, jobs: Iterable[JobState]) -> None:
     """Of any date, and however far down. For when these jobs have been switched on or off, or redefined."""
     for job in reachable(jobs, lambda each: board.dependents.get(each.name, ())):
         for run in (
-            board.history.find(Search(job.name, waiting=True, states=BAD)) if job.definition.upstreams else ()
+            board.history.find(RunSearch(job.name, waiting=True, states=BAD))
+            if job.definition.upstreams
+            else ()
         ):
             board.to_pair |= {(run, name): None for name in run.links}
 

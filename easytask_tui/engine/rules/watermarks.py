@@ -4,7 +4,7 @@ from easytask_tui.config.placeholders import previous_values_named
 from easytask_tui.definitions.names import name_of_item
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.history import Publishing, Search, of_work
+from easytask_tui.engine.model.history import Publishing, RunSearch, of_work
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.schedule.days import Instant
 
@@ -30,7 +30,7 @@ def _value(board: Board, task: TaskRun, name: str, key: str) -> str:
     # A force takes the place of the last trigger's run, and yet comes after it.
     same_work = board.history.find(of_work(run)._replace(publishing=wanted), newest_first=True)
     earlier = next((each for each in same_work if each.time.scheduled_at < run.time.scheduled_at), None)
-    earlier = earlier or board.history.last(Search(run.job.name, before=run, publishing=wanted))
+    earlier = earlier or board.history.last(RunSearch(run.job.name, before=run, publishing=wanted))
     publisher = earlier and wanted.publisher_in(earlier)
     return (publisher and publisher.value_to_pass_on(key)) or ""
 
@@ -62,7 +62,7 @@ def is_needed(board: Board, job: str, run_id: int, horizon: Instant) -> bool:
     for task, key in published:
         publishing = _publishing(board, run, task.full_name, key)
         if publishing.matches(run):
-            later = board.history.first(Search(job, after=run, publishing=publishing))
+            later = board.history.first(RunSearch(job, after=run, publishing=publishing))
             if later is None or (later.finished_at or horizon) >= horizon:
                 return True
     return False

@@ -11,7 +11,7 @@ from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Replaced
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, Link
 from easytask_tui.engine.model.runs import Run
@@ -66,7 +66,7 @@ def _has_given_way(board: Board, run: Run, later: Run) -> bool:
 def _own(board: Board, job: JobState, span: tuple[Instant, Instant]) -> Iterator[Link]:
     if job.definition.schedule and not job.removed:
         return latest_first(board, job, AtTime(*span, inf))
-    found = board.history.find(Search(job.name, due=span, with_custom_params=False), newest_first=True)
+    found = board.history.find(RunSearch(job.name, due=span, with_custom_params=False), newest_first=True)
     return map(link_to, filter(board.history.counts, found))
 
 
@@ -93,7 +93,7 @@ def _with_the_same_values(
     """Where the upstream has a run with the same custom values, that is meant."""
     found = (
         each
-        for each in board.history.find(Search(name, due=span))
+        for each in board.history.find(RunSearch(name, due=span))
         if work.has_the_values_of(board, each, run)
     )
     custom = {each.due_at: link_to(each) for each in found}
@@ -109,7 +109,7 @@ def runs_covering(board: Board, upstream: Run) -> Iterator[Run]:
     for job in board.dependents.get(upstream.job.name, ()):
         if window := job.definition.window:
             for run in board.history.find(
-                Search(job.name, due=(upstream.due_at, upstream.due_at + window + DAY))
+                RunSearch(job.name, due=(upstream.due_at, upstream.due_at + window + DAY))
             ):
                 if run.due_at - window < upstream.due_at or any(
                     each.due_at == upstream.due_at for each in run.inputs

@@ -11,7 +11,7 @@ from easytask_tui.engine.model.attempts import LINE
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.graphs import reachable
-from easytask_tui.engine.model.history import Search
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.inputs import Need
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import RECORDS, Origin, Run, TaskRun
@@ -59,14 +59,14 @@ def shown_text(board: Board, task: TaskRun, text: str, facts: Mapping[str, str] 
 
 
 def run_for_trigger(board: Board, job: str, at: Instant) -> Run | None:
-    return board.history.last(Search(job, due=(at, at), with_custom_params=False))
+    return board.history.last(RunSearch(job, due=(at, at), with_custom_params=False))
 
 
 def run_on(board: Board, job: JobState, day: date) -> Run | None:
     """The run that an operator means by a date: the one that is running, else the last with work to do."""
     if running := [run for run in job.working if run.run_date == day]:
         return max(running, key=lambda run: run.order)
-    search = Search(job.name, dates=(day, day))
+    search = RunSearch(job.name, dates=(day, day))
     return board.history.last(search._replace(without=RECORDS)) or board.history.last(search)
 
 
@@ -170,7 +170,7 @@ def later_delivery(board: Board, run: Run) -> Run | None:
     """The run of a file that has since taken the place of this run's, under the same name."""
     if run.file is None or run.file.version is None:  # then whatever is there will do
         return None
-    search = Search(run.job.name, file=run.file.path, without=RECORDS, with_custom_params=False, after=run)
+    search = RunSearch(run.job.name, file=run.file.path, without=RECORDS, with_custom_params=False, after=run)
     later = board.history.find(search, newest_first=True, limit=_DELIVERIES_SEARCHED)
     return next(
         (each for each in later if each.file and each.file.version not in (None, run.file.version)), None

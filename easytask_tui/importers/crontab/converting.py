@@ -10,13 +10,13 @@ from functools import cache, partial
 
 from easytask_tui.config.placeholders import VARIABLE_NAME, placeholders
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.problems import Problem, error, with_remedy
+from easytask_tui.config.validation.problems import FileProblem, error, with_remedy
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.loader import load_documents
 from easytask_tui.importers.crontab import installed, programs
-from easytask_tui.importers.crontab.crons import Cron
+from easytask_tui.importers.crontab.crons import CronProgram
 from easytask_tui.importers.crontab.naming import name_for
 from easytask_tui.importers.crontab.profiles import Profiles, variables_in
 from easytask_tui.importers.crontab.reading import Crontab, CrontabEntry
@@ -38,11 +38,11 @@ _NOT_CARRIED = {
     "LOGNAME": "Cron does not let a crontab change it either.",
 }
 _BACKSLASHES = {
-    Cron.DEBIAN: (
+    CronProgram.DEBIAN: (
         "each \\\\ in this command became one backslash, as in Debian's and Ubuntu's cron",
         "If the crontab comes from cronie (Red Hat, Fedora, SUSE, Arch), which keeps both, give --cron cronie.",
     ),
-    Cron.CRONIE: (
+    CronProgram.CRONIE: (
         "each \\\\ in this command stays two backslashes, as in cronie",
         "If the crontab comes from Debian's or Ubuntu's cron, which makes one of them, give --cron debian.",
     ),
@@ -57,12 +57,12 @@ _IDENTITY = ("cron", "cmd", "run_as_user", "run_on_host", "timezone")
 @dataclass
 class Conversion:
     jobs: list[tuple[Outcome, Document]] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)  # an error is a line that was refused
+    problems: list[FileProblem] = field(default_factory=list)  # an error is a line that was refused
     files: list[NewFile] = field(default_factory=list)
 
 
 @dataclass
-class Converter:
+class CrontabConverter:
     workspace: Workspace
     settings: Settings
     existing: list[Document]
@@ -91,7 +91,7 @@ class Converter:
             profile, moved = profiles.holding(shared, document.get("run_as_user"))
             env = {name: value for name, value in document.pop("env").items() if name not in moved}
             document |= {key: value for key, value in (("profile", profile), ("env", env)) if value}
-            done.problems += (Problem("warning", *outcome.source, each) for each in outcome.differences)
+            done.problems += (FileProblem("warning", *outcome.source, each) for each in outcome.differences)
         if done.jobs:
             text = json.dumps([document for _, document in done.jobs], indent=2, ensure_ascii=False)
             done.files = [
@@ -105,7 +105,7 @@ class Converter:
         return self.shared.get("run_on_host") not in (None, "localhost")
 
     def _new_jobs(
-        self, file: str, crontab: Crontab, problems: list[Problem]
+        self, file: str, crontab: Crontab, problems: list[FileProblem]
     ) -> Iterator[tuple[CrontabEntry, Document]]:
         read_profile = cache(partial(variables_in, self.workspace))
         known = {
@@ -120,7 +120,7 @@ class Converter:
         }
         has_users = any(map(programs.is_user, filter(None, set(words.values()))))
         for entry in crontab.entries:
-            fields, note = _fields(entry, self.shared), partial(Problem, "warning", file, entry.line)
+            fields, note = _fields(entry, self.shared), partial(FileProblem, "warning", file, entry.line)
             if entry.times.lower() == "@reboot":
                 remedy = "Leave it in cron, or make a systemd unit of it."
                 problems.append(note(with_remedy("@reboot is not imported", remedy)))
@@ -155,7 +155,7 @@ class Converter:
             return f"cron still runs this, from {place}, so it would run twice", remedy
         return None
 
-    def _differences(self, entry: CrontabEntry, fields: Document, cron: Cron) -> Iterator[str]:
+    def _differences(self, entry: CrontabEntry, fields: Document, cron: CronProgram) -> Iterator[str]:
         if entry.has_two_backslashes:
             yield with_remedy(*_BACKSLASHES[cron])
         if "~" in entry.times:
@@ -171,7 +171,7 @@ class Converter:
             yield with_remedy(f"{quoted(program)} is not on this job's PATH, {quoted(path)}", remedy)
 
 
-def _notes_on_settings(file: str, crontab: Crontab) -> Iterator[Problem]:
+def _notes_on_settings(file: str, crontab: Crontab) -> Iterator[FileProblem]:
     for line, name, value in crontab.settings:
         if name in _NOT_CARRIED and value:
             note = f"{name} does not carry over", _NOT_CARRIED[name]
@@ -187,7 +187,7 @@ def _notes_on_settings(file: str, crontab: Crontab) -> Iterator[Problem]:
             note = "TZ reaches the commands, and does not move their times", 'To move them, set "timezone".'
         else:
             continue
-        yield Problem("warning", file, line, with_remedy(*note))
+        yield FileProblem("warning", file, line, with_remedy(*note))
 
 
 def _identity(document: Document, from_profile: dict[str, str]) -> str:

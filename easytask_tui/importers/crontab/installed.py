@@ -6,7 +6,7 @@ from contextlib import suppress
 from glob import glob
 from pathlib import Path
 
-from easytask_tui.importers.crontab.crons import Cron
+from easytask_tui.importers.crontab.crons import CronProgram
 from easytask_tui.importers.crontab.reading import CrontabEntry, read_crontab
 
 USERS_CRONTABS = ("/var/spool/cron/*", "/var/spool/cron/crontabs/*", "/var/spool/cron/tabs/*")
@@ -14,7 +14,7 @@ SYSTEM_CRONTABS = ("/etc/crontab", "/etc/cron.d/*")
 _NEVER_READ = ("~", ".rpmsave", ".rpmorig", ".rpmnew", ".dpkg-old", ".dpkg-dist")
 
 
-def installed_lines(cron: Cron) -> dict[tuple[str, str], str]:
+def installed_lines(cron: CronProgram) -> dict[tuple[str, str], str]:
     """Where each line is, by its `key`. What this user may not read is left out."""
     return {
         key(entry): place

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from easytask_tui.config.validation.problems import Problem, error
+from easytask_tui.config.validation.problems import FileProblem, error
 from easytask_tui.config.validation.wording import quoted
-from easytask_tui.importers.crontab.crons import Cron
+from easytask_tui.importers.crontab.crons import CronProgram
 
 _SETTING = re.compile(r"""(?P<quote>["']?)(?P<name>[^\s="']+)(?P=quote)[ \t]*=[ \t]*(?P<value>.*)""")
 # cronie's leading "-" keeps a job out of syslog, and its "-n" mails only failures.
@@ -33,13 +33,13 @@ class CrontabEntry:
 
 @dataclass
 class Crontab:
-    cron: Cron
+    cron: CronProgram
     entries: list[CrontabEntry] = field(default_factory=list)
     settings: list[tuple[int, str, str]] = field(default_factory=list)  # line, name, value
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[FileProblem] = field(default_factory=list)
 
 
-def read_crontab(file: str, text: str, *, system: bool, cron: Cron) -> Crontab:
+def read_crontab(file: str, text: str, *, system: bool, cron: CronProgram) -> Crontab:
     crontab, variables = Crontab(cron), dict[str, str]()
     comment: list[str] = []
     for number, whole in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
@@ -92,6 +92,6 @@ def _split(written: str) -> tuple[str, str]:
     return command[0], fed + "\n" if fed and not fed.endswith("\n") else fed
 
 
-def _unescaped(command: str, cron: Cron) -> str:
-    meanings = {"\\%": "%", **({"\\\\": "\\"} if cron is Cron.DEBIAN else {})}
+def _unescaped(command: str, cron: CronProgram) -> str:
+    meanings = {"\\%": "%", **({"\\\\": "\\"} if cron is CronProgram.DEBIAN else {})}
     return re.sub(r"\\.", lambda found: meanings.get(found[0], found[0]), command)

@@ -15,7 +15,7 @@ from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 from easytask_tui.importers.jil.conditions import tests
 from easytask_tui.importers.jil.jobs import JilJob
-from easytask_tui.importers.jil.model import Clock, Model, Start, TopRun, World, condition_in
+from easytask_tui.importers.jil.model import DateConditions, Model, Start, TopRun, World, condition_in
 from easytask_tui.schedule.days import ONE_DAY, Instant
 
 _TOLERANCE = 5.0  # a task that only stands for a box's success takes a second
@@ -28,7 +28,7 @@ class Disagreement(NamedTuple):
     words: str
 
 
-class Verdict(NamedTuple):
+class Agreement(NamedTuple):
     agrees: bool | None = None  # None if it never starts
     first: Disagreement | None = None
     was_played: bool = True
@@ -48,11 +48,11 @@ class Comparison:
         self._catalogue, self._world, self._today = catalogue, world, today
         self._policy = replace(policy, max_parallel=maxsize, host_slots={})
 
-    def of(self, jobs: Mapping[str, JilJob]) -> dict[JilJob, Verdict]:
-        verdicts, links = dict.fromkeys(jobs.values(), Verdict()), _Links(jobs)
+    def of(self, jobs: Mapping[str, JilJob]) -> dict[JilJob, Agreement]:
+        verdicts, links = dict.fromkeys(jobs.values(), Agreement()), _Links(jobs)
         # AutoSys's side of a job that was here before is not known, so what waits for one cannot be played.
         unplayed = set(links.downstream(top for top in links.tops if self._needs_an_earlier_job(top)))
-        verdicts |= {job: Verdict(was_played=False) for top in unplayed for job in top.subtree}
+        verdicts |= {job: Agreement(was_played=False) for top in unplayed for job in top.subtree}
         for part in links.parts(without=unplayed):
             for tops, stretch in self._stretches(part, links):
                 for job, verdict in self._compare([top for top in tops if top not in unplayed], stretch):
@@ -67,7 +67,10 @@ class Comparison:
 
     def _stretches(self, tops: list[JilJob], links: "_Links") -> Iterator[tuple[list[JilJob], _Stretch]]:
         """Five weeks, and the calendars' later dates. Where every week or day is alike, fewer show as much."""
-        clocks, today = {job: Clock(job, self._world) for top in tops for job in top.subtree}, self._today
+        clocks, today = (
+            {job: DateConditions(job, self._world) for top in tops for job in top.subtree},
+            self._today,
+        )
         has_calendars = any(each.dates is not None or each.barred for each in clocks.values())
         if has_calendars or len({each.zone for each in clocks.values()}) > 1:
             before, days = _A_WEEK + 1, _FIVE_WEEKS
@@ -88,7 +91,7 @@ class Comparison:
             stretch = _Stretch(day - timedelta(_A_WEEK + 2), day - timedelta(1), day + timedelta(3))
             yield links.upstream(links.downstream(rare[day])), stretch
 
-    def _compare(self, tops: Sequence[JilJob], stretch: _Stretch) -> Iterator[tuple[JilJob, Verdict]]:
+    def _compare(self, tops: Sequence[JilJob], stretch: _Stretch) -> Iterator[tuple[JilJob, Agreement]]:
         start, compared_from, end = map(self._catalogue.jobs[tops[0].new_name].days.start_of, stretch)
         model = Model((job for top in tops for job in top.subtree), self._world)
         model.play(start, end + _TOLERANCE)
@@ -103,7 +106,7 @@ class Comparison:
                 first = next(
                     filter(None, (self._difference(job, *pair) for pair in zip_longest(theirs, mine))), None
                 )
-                yield job, Verdict(first is None, first)
+                yield job, Agreement(first is None, first)
 
     def _our_starts(
         self, tops: Sequence[JilJob], start: Instant, end: Instant
@@ -180,13 +183,13 @@ def _start_of(task: TaskRun) -> Instant | None:
     return task.started_at if task.attempt and (task.attempt.cmd or not task.definition.cmd) else None
 
 
-def _of_a_box(members: Iterable[Verdict]) -> Verdict:
+def _of_a_box(members: Iterable[Agreement]) -> Agreement:
     """It starts at the right times if any job in it does."""
     starting = [each for each in members if each.agrees is not None]
     firsts = [each.first for each in starting if each.first]
     if starting and len(firsts) == len(starting):
-        return Verdict(False, min(firsts))
-    return Verdict(True if starting else None)
+        return Agreement(False, min(firsts))
+    return Agreement(True if starting else None)
 
 
 class _Links:

@@ -7,7 +7,7 @@ from easytask_tui.config.placeholders import VARIABLE_NAME, placeholders
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Document
 from easytask_tui.importers.jil.jobs import JilJob
-from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.importers.jil.needs import EstateNeeds
 from easytask_tui.importers.jil.syntax import unquoted
 
 NOT_CARRIED = "echo 'This job needs a hand: see its definition.' >&2; exit 1"
@@ -30,7 +30,7 @@ _WINDOWS = re.compile(
 _ALL_CODES, _MOST_CODES_LISTED = frozenset(range(256)), 16
 
 
-def task_fields(job: JilJob, needs: Needs) -> Document:
+def task_fields(job: JilJob, needs: EstateNeeds) -> Document:
     fields = _place(job, needs)
     if job.kind in ("FW", "FT"):
         return {"wait_for": _watched(job, needs), **fields}
@@ -43,7 +43,7 @@ def task_fields(job: JilJob, needs: Needs) -> Document:
     return {"cmd": NOT_CARRIED, **fields}
 
 
-def _place(job: JilJob, needs: Needs) -> Document:
+def _place(job: JilJob, needs: EstateNeeds) -> Document:
     machine = re.sub(
         _GLOBAL, lambda found: needs.global_variable(job, _name(found))[1] or found[0], job["machine"]
     )
@@ -71,7 +71,7 @@ def _place(job: JilJob, needs: Needs) -> Document:
     return {"run_on_host": host, "run_as_user": user, "profile": profile, "env": env}
 
 
-def _variables(job: JilJob, needs: Needs) -> dict[str, str]:
+def _variables(job: JilJob, needs: EstateNeeds) -> dict[str, str]:
     # With NAME set to ${E:NAME}, a task is REJECTED if the variable is unset, and does not run without it.
     variables = {name: f"${{E:{name}}}" for name in _AUTOSYS_VARIABLE.findall(job["command"])}
     for name in variables:
@@ -88,7 +88,7 @@ def _variables(job: JilJob, needs: Needs) -> dict[str, str]:
     return variables
 
 
-def _watched(job: JilJob, needs: Needs) -> Document:
+def _watched(job: JilJob, needs: EstateNeeds) -> Document:
     if not (file := _path(job, needs, job["watch_file"])):
         job.needs_hand("Its watch_file is missing, or needs a shell to work it out.")
     elif _WINDOWS.search(file):
@@ -110,7 +110,7 @@ def without_blanks(fields: Document) -> Document:
     return {key: value for key, value in fields.items() if value}
 
 
-def _running(job: JilJob, needs: Needs) -> Document:
+def _running(job: JilJob, needs: EstateNeeds) -> Document:
     command = job["command"]
     if _WINDOWS.search(command):
         job.needs_hand("Its command is for Windows.")
@@ -146,7 +146,7 @@ def _name(found: re.Match[str]) -> str:
     return found["braced"] or found["bracketed"] or found["bare"] or ""
 
 
-def _for_the_shell(job: JilJob, needs: Needs, command: str) -> str:
+def _for_the_shell(job: JilJob, needs: EstateNeeds, command: str) -> str:
     """AutoSys pastes a global's text in. A variable does the same, unless the text is shell syntax."""
     quote = ""
 
@@ -168,13 +168,13 @@ def _for_the_shell(job: JilJob, needs: Needs, command: str) -> str:
     return _IN_COMMANDS.sub(replaced, command)
 
 
-def _word(job: JilJob, needs: Needs, path: str) -> str:
+def _word(job: JilJob, needs: EstateNeeds, path: str) -> str:
     if not re.search("[$`~]", path):
         return shlex.quote(path)
     return _for_the_shell(job, needs, '"' + re.sub("^~/", "$HOME/", path) + '"')
 
 
-def _path(job: JilJob, needs: Needs, path: str) -> str | None:
+def _path(job: JilJob, needs: EstateNeeds, path: str) -> str | None:
     """The path with placeholders for its variables. None if it needs a shell."""
     if re.search("[$`]", _IN_PATHS.sub("", path)):
         return None

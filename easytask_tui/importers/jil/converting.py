@@ -12,7 +12,7 @@ from easytask_tui.importers.jil import notes
 from easytask_tui.importers.jil.commands import task_fields, without_blanks
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.links import Links, joined
-from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.importers.jil.needs import EstateNeeds
 from easytask_tui.importers.jil.nights import Nights
 from easytask_tui.importers.jil.pools import Pools
 from easytask_tui.importers.jil.times import DAY, clock, deadlines, mask, timing_of
@@ -29,8 +29,8 @@ class Definition:
     members: list["Definition"] = field(default_factory=list)
 
 
-class Converter:
-    def __init__(self, needs: Needs, settings: Settings, existing: Catalogue, turn: int | None) -> None:
+class JilConverter:
+    def __init__(self, needs: EstateNeeds, settings: Settings, existing: Catalogue, turn: int | None) -> None:
         jobs = self._jobs = needs.estate.jobs
         self._needs, self._zone = needs, settings.zone
         self._names = FreeNames(name for name in jobs if valid_name(name) == name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from easytask_tui.config.validation.limits import MAX_CALENDAR_ROWS, MAX_NESTING
-from easytask_tui.config.validation.problems import Problem, error, with_remedy
+from easytask_tui.config.validation.problems import FileProblem, error, with_remedy
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.importers.jil.attributes import OF_OTHERS
@@ -30,7 +30,7 @@ class Estate:
     machines: dict[str, dict[str, str]] = field(default_factory=dict)
     virtual_machines: dict[str, list[str]] = field(default_factory=dict)  # with those that each stands for
     resources: dict[str, dict[str, str]] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)  # an error is text that was not read
+    problems: list[FileProblem] = field(default_factory=list)  # an error is text that was not read
     _last_job: JilJob | None = None  # of the statement before this one
 
     def read(self, file: str, text: str) -> None:
@@ -140,7 +140,7 @@ class Estate:
                 self._note(statement.source, f"{statement.subcommand} {quoted(name)} does not carry over")
 
     def _note(self, source: Source, fault: str) -> None:
-        self.problems.append(Problem("warning", *source, with_remedy(fault, "Check that this is meant.")))
+        self.problems.append(FileProblem("warning", *source, with_remedy(fault, "Check that this is meant.")))
 
     def _report_unread(self, statement: Statement, known: Collection[str]) -> None:
         self._note_attributes(statement, known)

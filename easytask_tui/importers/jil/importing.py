@@ -16,13 +16,13 @@ from easytask_tui.definitions.catalogue import Catalogue, Source
 from easytask_tui.definitions.editing.saving import Rewrite
 from easytask_tui.definitions.loader import load_documents
 from easytask_tui.engine.model.policy import Policy
-from easytask_tui.importers.jil.agreement import Comparison, Verdict
+from easytask_tui.importers.jil.agreement import Agreement, Comparison
 from easytask_tui.importers.jil.commands import NOT_CARRIED
-from easytask_tui.importers.jil.converting import Converter, Definition
+from easytask_tui.importers.jil.converting import Definition, JilConverter
 from easytask_tui.importers.jil.estate import Estate
 from easytask_tui.importers.jil.jobs import JilJob
 from easytask_tui.importers.jil.model import World
-from easytask_tui.importers.jil.needs import KINDS, Needs
+from easytask_tui.importers.jil.needs import KINDS, EstateNeeds
 from easytask_tui.importers.jil.times import zone_of
 from easytask_tui.importers.jil.yaml_text import yaml_of
 from easytask_tui.importers.report import Outcome
@@ -56,9 +56,9 @@ def plan(
     today: date | None = None,
 ) -> Import:
     estate.fill_boxes()
-    needs = Needs(estate, settings, existing.calendars)
+    needs = EstateNeeds(estate, settings, existing.calendars)
     turn = None if day_starts is None else 60 * day_starts.hour + day_starts.minute
-    converter, tops = Converter(needs, settings, existing, turn), []
+    converter, tops = JilConverter(needs, settings, existing, turn), []
     for top in converter.definitions():
         if there := existing.jobs.get(top.job.new_name):
             for job in top.job.subtree:
@@ -111,7 +111,7 @@ def world_of(estate: Estate, settings: Settings) -> World:
     return World(zone, estate.calendars)
 
 
-def _record(job: JilJob, verdict: Verdict) -> dict[str, Any]:
+def _record(job: JilJob, verdict: Agreement) -> dict[str, Any]:
     night = verdict.first and verdict.first.night.isoformat()
     return {
         "job": job.name,
@@ -123,7 +123,7 @@ def _record(job: JilJob, verdict: Verdict) -> dict[str, Any]:
 
 
 def _make_loadable(
-    tops: list[Definition], settings: Settings, existing: Catalogue, needs: Needs
+    tops: list[Definition], settings: Settings, existing: Catalogue, needs: EstateNeeds
 ) -> Catalogue:
     """What `check` would refuse needs a hand, and keeps no more than its name and its command."""
     everything = [each for top in tops for each in (top, *top.members)]

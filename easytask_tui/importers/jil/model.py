@@ -73,7 +73,7 @@ class World(NamedTuple):
     failing: Collection[JilJob] = ()
 
 
-class Clock:
+class DateConditions:
     """A job's date conditions."""
 
     def __init__(self, job: JilJob, world: World) -> None:
@@ -144,7 +144,7 @@ def _number(job: JilJob, key: str) -> int:
 @dataclass(eq=False)
 class _Job:
     jil: JilJob
-    clock: Clock
+    clock: DateConditions
     condition: Condition | None
     status: _Status = _Status.INACTIVE
     changed_at: Instant = -inf
@@ -162,7 +162,7 @@ class Model:
 
     def __init__(self, jobs: Iterable[JilJob], world: World) -> None:
         self.starts: defaultdict[JilJob, list[Start]] = defaultdict(list)
-        self._jobs = {job.name: _Job(job, Clock(job, world), condition_in(job)) for job in jobs}
+        self._jobs = {job.name: _Job(job, DateConditions(job, world), condition_in(job)) for job in jobs}
         self._failing, self._now, self._order = world.failing, 0.0, count()
         self._events: list[tuple[Instant, int, int, Callable[[], None]]] = []
         self._watchers: defaultdict[str, list[tuple[_Job, Test]]] = defaultdict(list)

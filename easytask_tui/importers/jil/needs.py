@@ -28,7 +28,7 @@ _RESERVED = re.compile(
 )
 
 
-class Needs:
+class EstateNeeds:
     def __init__(self, estate: Estate, settings: Settings, calendars: CalendarData) -> None:
         self.estate, self._settings = estate, settings
         self.listed: defaultdict[str, set[str]] = defaultdict(set)  # by kind

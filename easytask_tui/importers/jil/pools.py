@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.importers.jil.jobs import JilJob
-from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.importers.jil.needs import EstateNeeds
 
 _RESOURCE = re.compile(
     r"\(\s*([^\s,()]+)\s*,\s*QUANTITY\s*=\s*([0-9]{1,9}|ALL)\s*(?:,\s*FREE\s*=\s*([YNA])\s*)?\)", re.I
@@ -13,7 +13,7 @@ _RESOURCE = re.compile(
 
 
 class Pools:
-    def __init__(self, needs: Needs) -> None:
+    def __init__(self, needs: EstateNeeds) -> None:
         self.taken: defaultdict[JilJob, dict[str, int]] = defaultdict(dict)
         self.guards: set[str] = set()  # those that stand for `notrunning`
         self._needs = needs

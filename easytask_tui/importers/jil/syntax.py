@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from lark import Lark, Token
 
 from easytask_tui.config.validation.limits import MAX_DEFINITIONS
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem, error
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions, error
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.importers.jil.attributes import LISTS, OF_JOBS, SUBCOMMAND
@@ -60,7 +60,7 @@ def unquoted(written: str) -> str:
     return (whole[1].replace('\\"', '"') if whole else written).replace("\\:", ":")
 
 
-def read_statements(file: str, text: str, problems: list[Problem]) -> list[Statement]:
+def read_statements(file: str, text: str, problems: list[FileProblem]) -> list[Statement]:
     if text.count("\0") > len(text) // 4:
         problems.append(error(file, None, "this looks like UTF-16, and is not read", "Save it as UTF-8."))
         return []

@@ -9,7 +9,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.catalogue import Document
 from easytask_tui.importers.jil.attributes import TIMES
 from easytask_tui.importers.jil.jobs import JilJob
-from easytask_tui.importers.jil.needs import Needs
+from easytask_tui.importers.jil.needs import EstateNeeds
 from easytask_tui.schedule.ordinals import WEEKDAYS
 from easytask_tui.schedule.run_days import EVERY_DAY, mask_of
 
@@ -50,7 +50,7 @@ def mask(weekdays: frozenset[int]) -> str | None:
     return None if weekdays == EVERY_DAY else mask_of(weekdays)
 
 
-def timing_of(job: JilJob, needs: Needs) -> Timing:
+def timing_of(job: JilJob, needs: EstateNeeds) -> Timing:
     if not job.flag("date_conditions"):
         if ignored := [key for key in TIMES if job[key]]:
             job.remark(
@@ -100,7 +100,7 @@ def _clocks(job: JilJob, key: str, texts: list[str]) -> list[int]:
     return [int(each[1]) * 60 + int(each[2]) for each in found if each]
 
 
-def _starts(job: JilJob, needs: Needs) -> list[int]:
+def _starts(job: JilJob, needs: EstateNeeds) -> list[int]:
     if job["start_times"]:
         return sorted(set(_clocks(job, "start_times", _items(job["start_times"]))))
     if job["start_mins"]:

@@ -17,9 +17,9 @@ from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
 from easytask_tui.runners.remote.messages import (
     PROTOCOL,
+    AgentOrigin,
     AttemptStatus,
     Decision,
-    Origin,
     Reply,
     WorkerStatus,
 )
@@ -58,7 +58,7 @@ class Agent:
 
     def __init__(self, queues: Sequence[str], spool: Spool, send: Callable[[WorkerStatus], bool]) -> None:
         self._queues, self._spool, self._send = list(queues), spool, send
-        self._identity, self._origin = spool.identity, Origin(place=spool.place, made_at=spool.made_at)
+        self._identity, self._origin = spool.identity, AgentOrigin(place=spool.place, made_at=spool.made_at)
         self._held: dict[tuple[str, str], _HeldAttempt] = {}  # by workspace and key
         self._by_local_key: dict[str, _HeldAttempt] = {}
         self._bids: dict[tuple[str, str], float] = {}

@@ -29,7 +29,7 @@ class AttemptStatus(TypedDict, total=False):
     has_values: bool  # of a bid: its assignment need not bring `upstream_values` again
 
 
-class Origin(TypedDict):
+class AgentOrigin(TypedDict):
     """It tells the scheduler that an agent has replaced one whose folder was deleted."""
 
     place: str  # the start of the identities that its folder has had
@@ -43,7 +43,7 @@ class _IfAsked(TypedDict, total=False):
 class WorkerStatus(_IfAsked):
     protocol: int
     worker: str
-    origin: Origin
+    origin: AgentOrigin
     host: str
     queues: list[str]
     running: int

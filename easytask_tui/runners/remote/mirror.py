@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from easytask_tui.runners.files import MARKS, OUTPUT, SKIPPED, AttemptFiles
-from easytask_tui.runners.marks import Mark, Marks, unpacked
+from easytask_tui.runners.marks import Marks, OutputMark, unpacked
 from easytask_tui.runners.remote.messages import Chunk
 
 LARGEST_CHUNK = 256 * 1024
@@ -79,8 +79,8 @@ def _append_marks(files: AttemptFiles, chunks: Mapping[str, Chunk]) -> None:
     known, new = Marks(files), []
     last = known[len(known) - 1] if known else None
     for at, out, err in unpacked(b64decode(chunks[MARKS]["data"])):
-        least = last or Mark(0, 0, 0)
-        mark = Mark(at, max(out - out_skipped, least.out), max(err - err_skipped, least.err))
+        least = last or OutputMark(0, 0, 0)
+        mark = OutputMark(at, max(out - out_skipped, least.out), max(err - err_skipped, least.err))
         if last is None or mark[1:] != last[1:]:
             new.append(last := mark)
     with open(files.open(MARKS), "ab") as copy:

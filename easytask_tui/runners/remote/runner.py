@@ -46,7 +46,7 @@ from easytask_tui.runners.remote.outages import Outages
 from easytask_tui.runners.remote.transport import Offer, Transport
 from easytask_tui.runners.remote.workers import SILENCE, Workers
 from easytask_tui.runners.reserve import LARGE_OUTPUT, is_down_to_reserve
-from easytask_tui.runners.runner import Found, StoredAttempt, no_runner_for
+from easytask_tui.runners.runner import EarlierAttempt, Found, no_runner_for
 
 log = logging.getLogger(__name__)
 
@@ -154,7 +154,7 @@ class RemoteRunner:
         self._just_ended.clear()
         self.connections.close()
 
-    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
+    def serves(self, launch: Launch, stored: EarlierAttempt | None = None) -> bool:
         """What a host has accepted may be running, even if the settings no longer say how to reach it."""
         if launch.queue is None:
             return False
@@ -175,7 +175,7 @@ class RemoteRunner:
     def launch(self, launch: Launch) -> None:
         self._track(_Attempt(launch, time.time(), may_have_output=False))
 
-    def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
+    def adopt(self, launch: Launch, stored: EarlierAttempt) -> Found:
         attempt = _Attempt(launch, stored.decided_at, stored.worker, stored.started_at, stored.unreachable)
         self._track(replace(attempt, is_restored=stored.decided_at <= self._restored_at))
         return Found.ELSEWHERE

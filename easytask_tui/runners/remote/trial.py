@@ -26,12 +26,12 @@ _POLL_INTERVAL = 0.05
 _TIME_FOR_LAST_REPLY = 0.2  # without that reply, the host would keep the result
 
 
-class Outcome(NamedTuple):
+class HostTrial(NamedTuple):
     host: str
     fault: str | None
 
 
-async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> list[Outcome]:
+async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> list[HostTrial]:
     machines: dict[str, HostSettings | None] = {}  # each is tried as if it had a name of its own
     for name in hosts:
         if (host := settings.ssh_hosts.get(queue_of(name))) and len(host.ssh) > 1:
@@ -45,27 +45,27 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
         ends.update({report.key: report for report in reports if isinstance(report, Ended)})
         return True
 
-    async def try_host(host: str) -> Outcome:
+    async def try_host(host: str) -> HostTrial:
         ssh = runner.connections.ssh.get(queue_of(host))
         launch = _launch(host, _TURN_WITHIN if ssh else _WORKER_WITHIN)
         if not runner.serves(launch):
-            return Outcome(host, no_runner_for(host))
+            return HostTrial(host, no_runner_for(host))
         runner.launch(launch)
         give_up_at, transport = time.monotonic() + _ALL_WITHIN, ssh or runner.connections.broker
         while (end := ends.get(launch.key)) is None:
             if transport and transport.error:
                 is_broker = transport is runner.connections.broker
-                return Outcome(host, "the broker cannot be reached: " * is_broker + transport.error)
+                return HostTrial(host, "the broker cannot be reached: " * is_broker + transport.error)
             if ssh and ssh.waits_its_turn:
                 give_up_at = time.monotonic() + _ALL_WITHIN
             if time.monotonic() > give_up_at:
-                return Outcome(
+                return HostTrial(
                     host, f"a command that does nothing did not end within {_ALL_WITHIN:g} seconds"
                 )
             await asyncio.sleep(_POLL_INTERVAL)
         await asyncio.sleep(_TIME_FOR_LAST_REPLY)
         succeeded = end.how is Ending.EXITED and end.exit_code == 0
-        return Outcome(host, None if succeeded else end.detail or f"bash exited with {end.exit_code}")
+        return HostTrial(host, None if succeeded else end.detail or f"bash exited with {end.exit_code}")
 
     with tempfile.TemporaryDirectory() as folder:
         access = SchedulerAccess(report_now, ends.__contains__, lambda _: None, lambda *_: None)

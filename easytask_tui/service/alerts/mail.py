@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from email.utils import formataddr, formatdate, make_msgid
 from typing import Any, NamedTuple
 
-from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, SendResult
 from easytask_tui.service.alerts.plain_text import converted
 from easytask_tui.store.records import Delivery
 
@@ -37,7 +37,7 @@ def mailboxes(written: str | Iterable[str] | None) -> list[Mailbox]:
     ]
 
 
-def send(service: Any, options: Mapping[str, Any], delivery: Delivery) -> Outcome:
+def send(service: Any, options: Mapping[str, Any], delivery: Delivery) -> SendResult:
     """`service` is Apprise's, made from `options`. Addresses that an earlier try reached get no second copy."""
     written = options.get("from_addr") or ""
     sender = (
@@ -53,14 +53,14 @@ def send(service: Any, options: Mapping[str, Any], delivery: Delivery) -> Outcom
     try:
         refused = _submit(service, message, sender.address, waiting) if waiting else {}
     except smtplib.SMTPResponseException as error:
-        return Outcome(False, _answer(error.smtp_code, error.smtp_error))
+        return SendResult(False, _answer(error.smtp_code, error.smtp_error))
     except OSError as error:
-        return Outcome(False, error.strerror or str(error))
+        return SendResult(False, error.strerror or str(error))
     reached = tuple(address for address in waiting if address not in refused)
     causes = "; ".join(f"{address}: {_answer(*answer)}" for address, answer in refused.items()) or None
     if (reached or delivery.reached) and all(code >= _FIRST_PERMANENT_CODE for code, _ in refused.values()):
-        return Outcome(True, causes)
-    return Outcome(False, causes, reached)
+        return SendResult(True, causes)
+    return SendResult(False, causes, reached)
 
 
 def _message(service: Any, delivery: Delivery, people: Mapping[str, list[Mailbox]]) -> EmailMessage:

@@ -12,14 +12,14 @@ from functools import partial
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation import alerts
-from easytask_tui.config.validation.alerts import Route
+from easytask_tui.config.validation.alerts import AlertRoute
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.changes import Incident, ProblemNews
 from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.service.alerts import digest, news, retry_after, sending, wording
-from easytask_tui.service.alerts.outcome import Outcome
+from easytask_tui.service.alerts.outcome import SendResult
 from easytask_tui.service.log import log
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.reader import Reader
@@ -183,12 +183,16 @@ class Outbox:
 
     def post_test(self, notifier: str, actor: str) -> None:
         body = f"{actor} is testing the notifier {notifier} of {self._workspace.root}. Nothing is wrong."
-        self._add("", None, TEST, Route(notifier), "easytask test alert", body)
+        self._add("", None, TEST, AlertRoute(notifier), "easytask test alert", body)
 
     def post_to_everyone(self, status: str, subject: str, why: str, *, is_last: bool = False) -> None:
         """For what stops every job. With no `alert` setting it goes through every notifier."""
         settings = self._settings
-        usual = alerts.alert(settings.alert) if settings.alert is not None else map(Route, settings.notifiers)
+        usual = (
+            alerts.alert(settings.alert)
+            if settings.alert is not None
+            else map(AlertRoute, settings.notifiers)
+        )
         body = f"On {socket.gethostname()}, {why}"
         if is_last:
             self._queues.clear()  # it cannot wait behind a digest
@@ -200,7 +204,7 @@ class Outbox:
         name: str,
         run_id: int | None,
         status: str,
-        route: Route,
+        route: AlertRoute,
         subject: str,
         body: str,
         problem: Problem | None = None,
@@ -282,20 +286,20 @@ class Outbox:
             await asyncio.sleep(min(settings.heartbeat_every / 4, 1))
 
 
-async def _try(work: Callable[[], Outcome]) -> Outcome:
+async def _try(work: Callable[[], SendResult]) -> SendResult:
     try:
         return await asyncio.wait_for(abandonable(work), _LONGEST_TRY)
     except TimeoutError:
-        return Outcome(False, f"no answer in {_LONGEST_TRY} seconds")
+        return SendResult(False, f"no answer in {_LONGEST_TRY} seconds")
     except RuntimeError as fault:  # no thread can be started
-        return Outcome(False, str(fault))
+        return SendResult(False, str(fault))
 
 
 def _pause_after(failures: int) -> float:
     return min(failures * _PAUSE_STEP, _LONGEST_PAUSE)
 
 
-def _after(delivery: Delivery, outcome: Outcome, pause: float) -> Delivery:
+def _after(delivery: Delivery, outcome: SendResult, pause: float) -> Delivery:
     now = time.time()
     again = not outcome.taken and delivery.status != TEST and now - delivery.at < _GIVE_UP_AFTER
     return delivery._replace(

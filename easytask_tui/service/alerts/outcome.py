@@ -6,7 +6,7 @@ from typing import NamedTuple
 TIMEOUT = 30
 
 
-class Outcome(NamedTuple):
+class SendResult(NamedTuple):
     taken: bool
     error: str | None = None  # with `taken`, some of its recipients were refused for good
     reached: tuple[str, ...] = ()  # the mail addresses that took it, if others are to be tried again

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from easytask_tui.engine.explain.phrases import span
-from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, SendResult
 
 LONGEST = 6 * 3600.0  # so that one wrong header cannot silence a notifier for days
 _asked = threading.local()
@@ -34,18 +34,18 @@ def _instant(date: str) -> float | None:
     return None
 
 
-def with_wait(outcome: Outcome, wait: float) -> Outcome:
+def with_wait(outcome: SendResult, wait: float) -> SendResult:
     if outcome.taken or not wait:
         return outcome
     return outcome._replace(error=f"{outcome.error}; it asked for a wait of {span(wait)}", wait=wait)
 
 
-def through_apprise(send: Callable[[], Outcome]) -> Outcome:
+def through_apprise(send: Callable[[], SendResult]) -> SendResult:
     _watch_responses()
     _asked.wait, _asked.status = 0, None
     outcome = send()
     if not outcome.taken and _asked.wait > TIMEOUT:
-        outcome = Outcome(False, f"the server answered {_asked.status}")
+        outcome = SendResult(False, f"the server answered {_asked.status}")
     return with_wait(outcome, _asked.wait)
 
 

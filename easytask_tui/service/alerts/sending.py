@@ -10,7 +10,7 @@ from easytask_tui.config import secrets
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.service.alerts import mail, plain_text, retry_after, web
-from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, SendResult
 from easytask_tui.store.records import Delivery
 
 if TYPE_CHECKING:
@@ -27,23 +27,23 @@ _CAUSE = re.compile(r"(?<=\d\] )[A-Z][a-z ]+|timed out|certificate verify failed
 _REMOVED_HOST = re.compile(r' to "?…"?(?=;|$)')  # where a host's name was
 
 
-def send(delivery: Delivery, settings: Settings) -> Outcome:
+def send(delivery: Delivery, settings: Settings) -> SendResult:
     if (secret := settings.notifiers.get(delivery.notifier)) is None:
-        return Outcome(False, "there is no such notifier in the settings")
+        return SendResult(False, "there is no such notifier in the settings")
     try:
         url = secrets.url_of(secret)
     except secrets.Unavailable as fault:
-        return Outcome(False, str(fault))
+        return SendResult(False, str(fault))
     try:
         outcome = _notify(url, delivery)
     except OSError as fault:
-        outcome = Outcome(False, str(fault))
+        outcome = SendResult(False, str(fault))
     except Exception as fault:
-        outcome = Outcome(False, f"its URL cannot be used: {fault}")
+        outcome = SendResult(False, f"its URL cannot be used: {fault}")
     return _without_secrets(outcome, url)
 
 
-def _notify(url: str, delivery: Delivery) -> Outcome:
+def _notify(url: str, delivery: Delivery) -> SendResult:
     import apprise
 
     # Apprise's log is read from the result. If it were printed, it would draw over the console and might show the URL.
@@ -62,11 +62,11 @@ def _notify(url: str, delivery: Delivery) -> Outcome:
     elif not options["schema"].startswith(_WEBHOOK_SCHEMES):
         subject, body = _as_chat(service, options, subject, body)
 
-    def notify() -> Outcome:
+    def notify() -> SendResult:
         result = apprise.Apprise(service).notify(
             body, subject, kind, apprise.NotifyFormat.TEXT, log_level=logging.DEBUG
         )
-        return Outcome(True) if result else _failure(list(result.logs()))
+        return SendResult(True) if result else _failure(list(result.logs()))
 
     return retry_after.through_apprise(notify)
 
@@ -137,7 +137,7 @@ def _as_chat(service: Any, options: Mapping[str, Any], subject: str, body: str) 
     return subject, body
 
 
-def _failure(entries: Iterable["NotifyLogEntry"]) -> Outcome:
+def _failure(entries: Iterable["NotifyLogEntry"]) -> SendResult:
     """An alert that reached any channel counts as taken. A retry would send the good channels another copy."""
     taken, said = False, []
     for entry in entries:
@@ -146,22 +146,22 @@ def _failure(entries: Iterable["NotifyLogEntry"]) -> Outcome:
             said.append(entry.message.rstrip("."))
         elif entry.message.startswith("Socket Exception"):
             said += (cause.replace(", b'", " ").rstrip("'") for cause in _CAUSE.findall(entry.message))
-    return Outcome(taken, "; ".join(dict.fromkeys(said)) or "the service did not take it")
+    return SendResult(taken, "; ".join(dict.fromkeys(said)) or "the service did not take it")
 
 
-def send_heartbeat(settings: Settings) -> Outcome:
+def send_heartbeat(settings: Settings) -> SendResult:
     assert settings.heartbeat
     url = ""
     try:
         url = secrets.url_of(settings.heartbeat)
         if not url.startswith(web.SCHEMES):
-            return Outcome(False, "its URL must start with http:// or https://")
+            return SendResult(False, "its URL must start with http:// or https://")
         return _without_secrets(web.get(url), url)
     except Exception as error:
-        return _without_secrets(Outcome(False, str(error)), url)
+        return _without_secrets(SendResult(False, str(error)), url)
 
 
-def _without_secrets(outcome: Outcome, url: str) -> Outcome:
+def _without_secrets(outcome: SendResult, url: str) -> SendResult:
     if outcome.error is None:
         return outcome
     error = printable(_REMOVED_HOST.sub("", secrets.scrubbed(outcome.error, url)))

@@ -12,23 +12,23 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from easytask_tui.service.alerts import retry_after
-from easytask_tui.service.alerts.outcome import TIMEOUT, Outcome
+from easytask_tui.service.alerts.outcome import TIMEOUT, SendResult
 
 SCHEMES = ("http://", "https://")
 _KEEPS_THE_METHOD = (307, 308)
 
 
-def post(url: str, subject: str, body: str, kind: str) -> Outcome:
+def post(url: str, subject: str, body: str, kind: str) -> SendResult:
     """The keys are those of Apprise's `json://`."""
     content = {"version": "1.0", "title": subject, "message": body, "attachments": [], "type": kind}
     return _open(url, json.dumps(content).encode())
 
 
-def get(url: str) -> Outcome:
+def get(url: str) -> SendResult:
     return _open(url, None)
 
 
-def _open(url: str, content: bytes | None) -> Outcome:
+def _open(url: str, content: bytes | None) -> SendResult:
     parts = urlsplit(url)
     login, _, host = parts.netloc.rpartition("@")
     address = f"{parts.scheme}://{host}" + quote(url.partition(parts.netloc)[2], safe=string.punctuation)
@@ -41,14 +41,14 @@ def _open(url: str, content: bytes | None) -> Outcome:
     secure = urllib.request.HTTPSHandler(context=_tls_context() if parts.scheme == "https" else None)
     try:
         with urllib.request.build_opener(_Redirects, secure).open(request, timeout=TIMEOUT):
-            return Outcome(True)
+            return SendResult(True)
     except HTTPError as refusal:
         refusal.close()
         advice = ", which is a redirect; give the URL that it leads to" if refusal.code // 100 == 3 else ""
-        outcome = Outcome(False, f"the server answered {refusal.code} {refusal.reason}{advice}")
+        outcome = SendResult(False, f"the server answered {refusal.code} {refusal.reason}{advice}")
         return retry_after.with_wait(outcome, retry_after.wait_in(refusal.headers))
     except URLError as error:
-        return Outcome(False, str(error.reason))
+        return SendResult(False, str(error.reason))
 
 
 def _tls_context() -> ssl.SSLContext:

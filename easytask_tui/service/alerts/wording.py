@@ -12,7 +12,7 @@ from pathlib import Path
 from easytask_tui.config.placeholders import Variable, fill, name_facts, previous_values_named, values_named
 from easytask_tui.config.sensitive import MASKED, shown_value
 from easytask_tui.config.settings import Settings
-from easytask_tui.config.validation.alerts import Route
+from easytask_tui.config.validation.alerts import AlertRoute
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.dating import text_on
@@ -37,7 +37,7 @@ def name_of(incident: Incident) -> str:
 
 
 def compose(
-    incident: Incident, route: Route, workspace: Workspace, settings: Settings, footer: str = ""
+    incident: Incident, route: AlertRoute, workspace: Workspace, settings: Settings, footer: str = ""
 ) -> tuple[str, str]:
     run, task = incident.run, incident.task
     facts = _facts(incident, workspace)

@@ -24,7 +24,7 @@ from easytask_tui.engine.model.events import (
 from easytask_tui.service import local_files
 from easytask_tui.service.api import refreshing, sections
 from easytask_tui.service.api.requests import EventRequest
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.store.records import EventRecord
 
 
@@ -57,7 +57,7 @@ class Decider:
         self,
         state: SchedulerState,
         request: EventRequest,
-        caller: Caller,
+        caller: ApiCaller,
         earlier: Sequence[EventRecord],
         *,
         has_other_files: bool = False,

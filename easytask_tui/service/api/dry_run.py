@@ -21,7 +21,7 @@ from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.reading.read import Local, Read, ReadSet
-from easytask_tui.service.roles import Caller, local_caller
+from easytask_tui.service.roles import ApiCaller, local_caller
 from easytask_tui.service.server import Place
 from easytask_tui.store.archive import Archive, loaded_settings
 from easytask_tui.store.database import Location
@@ -84,7 +84,7 @@ def run(
     settings: Settings,
     store_error: str | None,
     request: EventRequest,
-    caller: Caller,
+    caller: ApiCaller,
     now: Instant,
     then: Sequence[EventRequest] = (),
 ) -> DryRun:

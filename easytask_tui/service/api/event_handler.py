@@ -16,7 +16,7 @@ from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest, StopRequest
 from easytask_tui.service.log import log
-from easytask_tui.service.roles import Caller, Role
+from easytask_tui.service.roles import ApiCaller, Role
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.database import StoreAway, StoreError
 from easytask_tui.store.records import EventRecord
@@ -46,14 +46,14 @@ class EventHandler:
         self._long_request = asyncio.Lock()
         self._keys_in_use = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
 
-    async def answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
+    async def answer(self, request: EventRequest, caller: ApiCaller) -> list[Answer]:
         """Requests with one key take turns, so that each finds what the one before has recorded."""
         if not request.key:
             return await self._answer(request, caller)
         async with self._keys_in_use.setdefault((caller.name, request.key), asyncio.Lock()):
             return await self._answer(request, caller)
 
-    async def _answer(self, request: EventRequest, caller: Caller) -> list[Answer]:
+    async def _answer(self, request: EventRequest, caller: ApiCaller) -> list[Answer]:
         """Refreshes and requests with several targets let the loop go on meanwhile, and take turns."""
         scheduler = self._scheduler
         is_a_refresh = request.event in refreshing.VERBS
@@ -99,7 +99,7 @@ class EventHandler:
         answers[last] = replace(answers[last], reason="; ".join([answers[last].reason, *told]))
         return answers
 
-    def stop(self, request: StopRequest, caller: Caller) -> Answer:
+    def stop(self, request: StopRequest, caller: ApiCaller) -> Answer:
         scheduler = self._scheduler
         if caller.role is not Role.OWNER:
             reason = "only the workspace's owner may stop its scheduler"
@@ -113,7 +113,7 @@ class EventHandler:
             scheduler.stop("STOP", f"stopped from the {caller.origin}; jobs go on running", caller.name)
         return Answer(accepted=True, reason="stopping")
 
-    async def _decide_all(self, decider: Decider, request: EventRequest, caller: Caller) -> list[Answer]:
+    async def _decide_all(self, decider: Decider, request: EventRequest, caller: ApiCaller) -> list[Answer]:
         scheduler, answers, began = self._scheduler, list[Answer](), time.monotonic()
         outages = scheduler.outages
         try:
@@ -150,7 +150,7 @@ class EventHandler:
         return answers
 
     def _record(
-        self, answer: Answer, request: EventRequest, caller: Caller, differences: Sequence[str] = ()
+        self, answer: Answer, request: EventRequest, caller: ApiCaller, differences: Sequence[str] = ()
     ) -> Answer:
         outcome = "accepted" if answer.accepted else "refused"
         log.debug(

@@ -20,13 +20,13 @@ from easytask_tui.service.api.reads import NotFound
 from easytask_tui.service.api.requests import explain
 from easytask_tui.service.log import log
 from easytask_tui.service.peers import relay
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.service.server import CLIENT_HEADER, VERSION_HEADER, our_version
 from easytask_tui.service.transport import ORIGIN_HEADER, BadRequest
 from easytask_tui.store.database import Location, StoreError
 
 LARGEST_REQUEST = 1 << 20
-CALLER = web.RequestKey("caller", Caller)
+CALLER = web.RequestKey("caller", ApiCaller)
 IS_RELAYED = web.RequestKey("is_relayed", bool)
 _CREDENTIALS = struct.Struct("3I")
 

@@ -8,8 +8,8 @@ from typing import Any, Protocol
 from easytask_tui.config import machine_zone
 from easytask_tui.config.settings import Settings
 from easytask_tui.service import reports
-from easytask_tui.service.presence import Mode, Status
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.presence import Mode, SchedulerStatus
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.service.scheduler import Scheduler
 
 WITH_NO_LEADER: dict[str, Any] = {
@@ -22,15 +22,15 @@ WITH_NO_LEADER: dict[str, Any] = {
 }
 
 
-class Process(Protocol):
+class SchedulerProcess(Protocol):
     settings: Settings
     since: float
     mode: Mode
 
 
-def of_the_process(process: Process, error: str | None, caller: Caller) -> dict[str, Any]:
+def of_the_process(process: SchedulerProcess, error: str | None, caller: ApiCaller) -> dict[str, Any]:
     return {
-        "status": Status.FAILING if error else Status.OK,
+        "status": SchedulerStatus.FAILING if error else SchedulerStatus.OK,
         "since": reports.iso(process.since),
         "time": time.time(),
         "timezone": machine_zone.name_of(process.settings.zone),

@@ -19,9 +19,9 @@ from aiohttp import web
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.service.api import read_process
-from easytask_tui.service.api.read_process import QUESTION, Question, refusal
+from easytask_tui.service.api.read_process import QUESTION, ReadRequest, refusal
 from easytask_tui.service.reading.read import Read
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.service.server import our_version
 from easytask_tui.store.database import Location
 
@@ -46,13 +46,13 @@ class ReadPool:
         if not self._all:
             self._start_another()
 
-    async def respond(self, request: web.Request, caller: Caller) -> web.Response:
+    async def respond(self, request: web.Request, caller: ApiCaller) -> web.Response:
         """To `POST /reads/NAME`."""
         if not read_process.named(name := request.match_info["name"]):
             raise web.HTTPNotFound
         body = await request.read()
         status, packed = await self._answer(
-            Question(name, caller, len(body)), body, lambda: request.transport is not None
+            ReadRequest(name, caller, len(body)), body, lambda: request.transport is not None
         )
         kind = "application/jsonl" if status == HTTPStatus.OK else "application/json"
         return web.Response(
@@ -60,7 +60,7 @@ class ReadPool:
         )
 
     async def _answer(
-        self, question: Question, body: bytes, is_wanted: Callable[[], bool]
+        self, question: ReadRequest, body: bytes, is_wanted: Callable[[], bool]
     ) -> tuple[int, bytes]:
         """A status, and gzip. A read that is no longer wanted is stopped."""
         asking = asyncio.create_task(self._ask(question, body))
@@ -83,7 +83,7 @@ class ReadPool:
             self._end(each)
         await asyncio.gather(*(each.wait() for each in processes))
 
-    async def _ask(self, question: Question, body: bytes) -> tuple[int, bytes]:
+    async def _ask(self, question: ReadRequest, body: bytes) -> tuple[int, bytes]:
         async with self._long_reads if Read.by_name[question.name].is_long else nullcontext():
             for _ in range(2):  # the first may have died while it was idle
                 if not isinstance(process := await self._take(), Process):

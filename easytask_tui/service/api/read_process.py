@@ -22,20 +22,20 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import stores
 from easytask_tui.service.reading import wire
 from easytask_tui.service.reading.read import Local, Read
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.service.server import our_version
 
 _WITH_READS = "reading.reads", "reading.engine_reads", "api.dry_run"  # the quickest to import first
 
 
 @dataclass(frozen=True)
-class Question:
+class ReadRequest:
     name: str
-    caller: Caller
+    caller: ApiCaller
     length: int
 
 
-QUESTION = TypeAdapter(Question)
+QUESTION = TypeAdapter(ReadRequest)
 
 
 def named(name: str) -> Read[..., Any] | None:
@@ -45,7 +45,7 @@ def named(name: str) -> Read[..., Any] | None:
     return Read.by_name.get(name)
 
 
-def answer(local: Local, question: Question, body: bytes) -> tuple[int, bytes]:
+def answer(local: Local, question: ReadRequest, body: bytes) -> tuple[int, bytes]:
     read, local.client = named(question.name), question.caller
     assert read
     try:

@@ -22,7 +22,7 @@ from easytask_tui.service.api.file_comparison import FileComparison
 from easytask_tui.service.api.gate import CALLER
 from easytask_tui.service.api.reads import ProgramReads
 from easytask_tui.service.api.requests import EventRequest, StopRequest
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.store.reader import Reader
 
@@ -83,7 +83,7 @@ class _Api:
         status = HTTPStatus.SERVICE_UNAVAILABLE if self._scheduler.error else HTTPStatus.OK
         return web.json_response(self._health(request[CALLER]), status=status)
 
-    def _health(self, caller: Caller) -> dict[str, Any]:
+    def _health(self, caller: ApiCaller) -> dict[str, Any]:
         scheduler = self._scheduler
         return health.of_the_leader(scheduler) | health.of_the_process(scheduler, scheduler.error, caller)
 

@@ -18,7 +18,7 @@ from easytask_tui.runners.remote.messages import WorkerStatus, decoded, encoded
 from easytask_tui.runners.remote.runner import RemoteRunner
 from easytask_tui.runners.remote.spool import Spool
 from easytask_tui.service.log import log
-from easytask_tui.service.peers.membership import Subject, names_of, says
+from easytask_tui.service.peers.membership import Topic, names_of, says
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import DatabaseServer, StoreError
 from easytask_tui.store.postgres.peers import Peers
@@ -119,4 +119,4 @@ class MachineAgent:
 
     def _ask_the_leader(self, question: bytes) -> bytes:
         leader = self._peers.roster().leader
-        return self._peers.ask(leader, Subject.AGENT, question, _PATIENCE) if leader else b""
+        return self._peers.ask(leader, Topic.AGENT, question, _PATIENCE) if leader else b""

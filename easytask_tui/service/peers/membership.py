@@ -19,12 +19,12 @@ from easytask_tui.service import stores
 from easytask_tui.service.log import log
 from easytask_tui.service.peers.supplies import Supplies
 from easytask_tui.store.database import DatabaseServer, StoreError
-from easytask_tui.store.postgres.peers import Call, Peer, Peers, Roster, Stage
+from easytask_tui.store.postgres.peers import Peer, PeerCall, Peers, PeerStage, Roster
 
 _BEAT_EVERY, _LOOK_FOR_CALLS_EVERY = 0.5, 0.05
 
 
-class Subject(StrEnum):
+class Topic(StrEnum):
     """Of a call."""
 
     HTTP = auto()
@@ -69,9 +69,9 @@ class Membership:
         self.roster = Roster(None, False, 0, {})
         self.error: str | None = None  # why the roster is old
         self.is_replaced = False  # by another process in its place
-        self.stage, self.says = Stage.SERVING, Says()
+        self.stage, self.says = PeerStage.SERVING, Says()
         self._workspace, self.names = workspace, names_of(workspace)
-        self._handlers: dict[Subject, Callable[[bytes], bytes]] = {}
+        self._handlers: dict[Topic, Callable[[bytes], bytes]] = {}
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="peers", daemon=True)
 
@@ -90,7 +90,7 @@ class Membership:
         """The names of all, also of those whose schedulers have stopped."""
         return frozenset(name for peer in self.roster.peers.values() for name in says(peer).get("names", ()))
 
-    def answer_with(self, handlers: dict[Subject, Callable[[bytes], bytes]]) -> None:
+    def answer_with(self, handlers: dict[Topic, Callable[[bytes], bytes]]) -> None:
         """Each call gets a thread. With no handlers, calls wait."""
         self._handlers = handlers
 
@@ -120,10 +120,10 @@ class Membership:
             except StoreError as error:
                 self.error = str(error)
 
-    def _answer(self, call: Call) -> None:
+    def _answer(self, call: PeerCall) -> None:
         answer = None
         try:
-            if handler := self._handlers.get(Subject(call.subject)):
+            if handler := self._handlers.get(Topic(call.subject)):
                 answer = handler(call.question)
         except Exception as error:
             log.warning("could not answer another scheduler about %s: %s", call.subject, error)

@@ -11,8 +11,8 @@ from pydantic import TypeAdapter
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Launch, Report, Unheard
-from easytask_tui.runners.runner import Found, StoredAttempt
-from easytask_tui.service.peers.membership import Subject
+from easytask_tui.runners.runner import EarlierAttempt, Found
+from easytask_tui.service.peers.membership import Topic
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.database import StoreError
 from easytask_tui.store.postgres.peers import Peers, Silent
@@ -22,13 +22,16 @@ _QUIET_FOR = 3.0  # as while the other one starts again
 
 
 @dataclass
-class Progress:
+class AttemptProgress:
     accepted: Accepted | None = None
     began: Began | None = None
     ended: Ended | None = None
 
 
-TO_STOP, PROGRESS = TypeAdapter(list[str]), TypeAdapter(dict[str, Progress])  # the question, and the answer
+TO_STOP, PROGRESS = (
+    TypeAdapter(list[str]),
+    TypeAdapter(dict[str, AttemptProgress]),
+)  # the question, and the answer
 
 
 @dataclass
@@ -57,13 +60,13 @@ class OtherMachineRunner:
         while self._followers:
             self._followers.popitem()[1].cancel()
 
-    def serves(self, launch: Launch, stored: StoredAttempt | None = None) -> bool:
+    def serves(self, launch: Launch, stored: EarlierAttempt | None = None) -> bool:
         return stored is not None and stored.elsewhere is not None
 
     def launch(self, launch: Launch) -> None:
         raise AssertionError("it serves no new attempt")
 
-    def adopt(self, launch: Launch, stored: StoredAttempt) -> Found:
+    def adopt(self, launch: Launch, stored: EarlierAttempt) -> Found:
         place = stored.elsewhere
         assert place
         self._attempts[place][launch.key] = _Attempt(stored.started_at is not None, stored.unreachable)
@@ -86,7 +89,7 @@ class OtherMachineRunner:
             question = TO_STOP.dump_json([key for key, each in attempts.items() if each.stop_wanted])
             try:
                 answer = await abandonable(
-                    partial(self._peers.ask, place, Subject.ATTEMPTS, question, _PATIENCE)
+                    partial(self._peers.ask, place, Topic.ATTEMPTS, question, _PATIENCE)
                 )
             except StoreError as error:
                 if isinstance(error, Silent) and time.monotonic() - heard_at > _QUIET_FOR:
@@ -105,7 +108,7 @@ class OtherMachineRunner:
                 attempt.is_unreachable = True
                 self._report(Unheard(key, time.time()))
 
-    def _note(self, key: str, attempt: _Attempt, progress: Progress) -> None:
+    def _note(self, key: str, attempt: _Attempt, progress: AttemptProgress) -> None:
         reports: list[Report | None] = [Unheard(key, None)] if attempt.is_unreachable else []
         if not attempt.has_begun and (progress.began or progress.ended):
             reports += progress.accepted, progress.began

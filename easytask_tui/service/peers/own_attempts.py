@@ -10,7 +10,7 @@ from easytask_tui.engine.model.policy import Policy
 from easytask_tui.runners.local_runner import LocalRunner
 from easytask_tui.runners.router import RunnerRouter
 from easytask_tui.service import recovery, stores
-from easytask_tui.service.peers.other_machine import PROGRESS, TO_STOP, Progress
+from easytask_tui.service.peers.other_machine import PROGRESS, TO_STOP, AttemptProgress
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store import places
 from easytask_tui.store.archive import Archive, loaded_settings
@@ -23,7 +23,7 @@ _LOOK_EVERY = 1.0
 class OwnAttempts:
     def __init__(self, workspace: Workspace, server: DatabaseServer) -> None:
         self._workspace, self._server, self._place = workspace, server, stores.place_of(workspace)
-        self._progress: dict[str, Progress] = {}  # of those whose ends are not stored
+        self._progress: dict[str, AttemptProgress] = {}  # of those whose ends are not stored
         self._runners: RunnerRouter | None = None
         self._loop = asyncio.get_running_loop()
         self._is_ready = asyncio.Event()
@@ -62,12 +62,12 @@ class OwnAttempts:
             if keys:
                 archive = Archive(reader, settings)
                 engine = archive.engine(Policy(only=frozenset()), time.time(), around=())
-                self._progress = {key: Progress() for key in keys}
+                self._progress = {key: AttemptProgress() for key in keys}
                 await recovery.adopt(engine, archive, self._runners, self._place, keys)
         self._is_ready.set()
 
     def _note(self, report: Report) -> None:
-        progress = self._progress.get(report.key, Progress())
+        progress = self._progress.get(report.key, AttemptProgress())
         match report:
             case Accepted():
                 progress.accepted = report

@@ -10,7 +10,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.service.loading import read_files
-from easytask_tui.service.peers.supplies import Needs, Supplies
+from easytask_tui.service.peers.supplies import NeededSupplies, Supplies
 
 _OF_EACH_MACHINE = {"local_hosts", "state_dir", "embed", "store", "api", "zone_found"}
 
@@ -32,7 +32,7 @@ def for_this_machine(stored: Settings, own: Settings, workspace: Workspace) -> S
     return with_secrets(stored, workspace).model_copy(update=kept | {"api": api})
 
 
-class Seen(NamedTuple):
+class FilesSeen(NamedTuple):
     digest: str | None  # None if they have errors
     supplies: Supplies
 
@@ -43,12 +43,12 @@ class OwnFiles:
         self._stamp: str | None = None
         self._looking = threading.Lock()
 
-    def look(self) -> Seen:
+    def look(self) -> FilesSeen:
         """It blocks, for long if they have changed."""
         with self._looking:
             if (stamp := fingerprint(self._workspace, self._settings)) != self._stamp:
                 loaded, self._settings = read_files(self._workspace)
                 self._stamp = stamp
                 self._digest = digest_of(loaded.catalogue, self._settings) if loaded.catalogue else None
-                self._needs = Needs.of(loaded.catalogue or Catalogue({}), self._settings)
-            return Seen(self._digest, self._needs.found_in(self._workspace.root))
+                self._needs = NeededSupplies.of(loaded.catalogue or Catalogue({}), self._settings)
+            return FilesSeen(self._digest, self._needs.found_in(self._workspace.root))

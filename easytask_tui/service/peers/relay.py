@@ -10,19 +10,19 @@ from pydantic import TypeAdapter
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service import transport
-from easytask_tui.service.peers.membership import Subject
-from easytask_tui.service.roles import Caller, Role, user_name
-from easytask_tui.service.server import Reply
+from easytask_tui.service.peers.membership import Topic
+from easytask_tui.service.roles import ApiCaller, Role, user_name
+from easytask_tui.service.server import HttpReply
 from easytask_tui.store.postgres.peers import Peers
 
 CALLER_HEADER = "X-EasyTask-For"  # believed only from the scheduler's own process
-CALLER = TypeAdapter(Caller)
+CALLER = TypeAdapter(ApiCaller)
 
 
 @dataclass(frozen=True)
 class _Head:
     path: str
-    caller: Caller
+    caller: ApiCaller
     has_a_body: bool
 
 
@@ -30,13 +30,13 @@ _HEAD = TypeAdapter(_Head)
 
 
 def ask(
-    peers: Peers, place: str, path: str, body: bytes | None, caller: Caller, patience: float = inf
-) -> Reply:
+    peers: Peers, place: str, path: str, body: bytes | None, caller: ApiCaller, patience: float = inf
+) -> HttpReply:
     head = _HEAD.dump_json(_Head(path, caller, body is not None))
-    status, _, answer = peers.ask(place, Subject.HTTP, b"%b\n%b" % (head, body or b""), patience).partition(
+    status, _, answer = peers.ask(place, Topic.HTTP, b"%b\n%b" % (head, body or b""), patience).partition(
         b"\n"
     )
-    return Reply(int(status), answer)
+    return HttpReply(int(status), answer)
 
 
 def answer(workspace: Workspace, question: bytes) -> bytes:
@@ -48,9 +48,9 @@ def answer(workspace: Workspace, question: bytes) -> bytes:
     )
 
 
-def owner_of(workspace: Workspace) -> Caller:
+def owner_of(workspace: Workspace) -> ApiCaller:
     """Whoever has the store's URL has the owner's rights."""
-    return Caller(user_name(workspace.owner), Role.OWNER, "cli")
+    return ApiCaller(user_name(workspace.owner), Role.OWNER, "cli")
 
 
 class ThroughTheStore:
@@ -58,10 +58,10 @@ class ThroughTheStore:
 
     last_heard = None
 
-    def __init__(self, peers: Peers, place: str, caller: Caller) -> None:
+    def __init__(self, peers: Peers, place: str, caller: ApiCaller) -> None:
         self._peers, self._place, self._caller = peers, place, caller
 
-    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> Reply:
+    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> HttpReply:
         return ask(self._peers, self._place, path, dumps(body).encode(), self._caller)
 
     def not_understood(self) -> WorkspaceError:

@@ -8,7 +8,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock, stores
 from easytask_tui.service.peers import relay
 from easytask_tui.service.transport import NoAnswer
-from easytask_tui.store.postgres.peers import Peers, Silent, Stage
+from easytask_tui.store.postgres.peers import Peers, PeerStage, Silent
 
 _PATIENCE, _POLL = 60, 0.1
 
@@ -22,7 +22,9 @@ def stop_all(workspace: Workspace) -> list[str]:
         while True:
             roster = peers.roster()
             alive = [
-                each.place for each in roster.peers.values() if each.is_alive and each.stage == Stage.SERVING
+                each.place
+                for each in roster.peers.values()
+                if each.is_alive and each.stage == PeerStage.SERVING
             ]
             if not alive and not lock.is_held(workspace):
                 return list(stopped)

@@ -22,12 +22,12 @@ class Supplies(TypedDict):
     variables: list[str]
 
 
-class Needs(NamedTuple):
+class NeededSupplies(NamedTuple):
     profiles: frozenset[str]
     variables: frozenset[str]
 
     @classmethod
-    def of(cls, catalogue: Catalogue, settings: Settings) -> "Needs":
+    def of(cls, catalogue: Catalogue, settings: Settings) -> "NeededSupplies":
         urls = settings.broker, settings.heartbeat, *settings.notifiers.values()
         variables = {*settings.pass_env, *filter(None, map(variable_of, filter(None, urls)))}
         profiles = set()

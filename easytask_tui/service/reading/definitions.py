@@ -16,12 +16,12 @@ from easytask_tui.service.reading.read import Local
 from easytask_tui.store.archive import loaded_catalogue, loaded_settings
 
 
-class Found(NamedTuple):
+class FoundDefinitions(NamedTuple):
     records: list[dict[str, Any]]
     files_have_errors: bool  # so these are the definitions that were last loaded
 
 
-def tasks(local: Local, from_files: bool, of_group: str | None, *, with_conditions: bool) -> Found:
+def tasks(local: Local, from_files: bool, of_group: str | None, *, with_conditions: bool) -> FoundDefinitions:
     """`with_conditions` shows `depends_on` and `flow` as a `dependency`."""
     catalogue, has_errors = _catalogue(local, from_files)
     records = []
@@ -30,32 +30,32 @@ def tasks(local: Local, from_files: bool, of_group: str | None, *, with_conditio
             if with_conditions and (condition := job.tasks[name].condition):
                 record.setdefault("dependency", show(condition))
             records.append(record)
-    return Found(records, has_errors)
+    return FoundDefinitions(records, has_errors)
 
 
-def groups(local: Local, from_files: bool, team: str | None) -> Found:
+def groups(local: Local, from_files: bool, team: str | None) -> FoundDefinitions:
     catalogue, has_errors = _catalogue(local, from_files)
     jobs = (job for job in catalogue.jobs.values() if job.kind == "group" and team in (None, job.team))
-    return Found([_group_record(job, catalogue) for job in jobs], has_errors)
+    return FoundDefinitions([_group_record(job, catalogue) for job in jobs], has_errors)
 
 
-def task(local: Local, from_files: bool, target: str) -> Found:
+def task(local: Local, from_files: bool, target: str) -> FoundDefinitions:
     catalogue, has_errors = _catalogue(local, from_files)
     job, named = _find(catalogue, target)
     if named is None:
         raise WorkspaceError(f"{job.name} is a group; use `easytask groups get {job.name}`")
-    return Found([_task_records(job, catalogue)[named.name]], has_errors)
+    return FoundDefinitions([_task_records(job, catalogue)[named.name]], has_errors)
 
 
-def group(local: Local, from_files: bool, target: str) -> Found:
+def group(local: Local, from_files: bool, target: str) -> FoundDefinitions:
     catalogue, has_errors = _catalogue(local, from_files)
     job, named = _find(catalogue, target)
     if named:
         raise WorkspaceError(f"{named.full_name} is a task; use `easytask tasks get {named.full_name}`")
-    return Found([_group_record(job, catalogue)], has_errors)
+    return FoundDefinitions([_group_record(job, catalogue)], has_errors)
 
 
-def documents(local: Local, from_files: bool, targets: Sequence[str]) -> Found:
+def documents(local: Local, from_files: bool, targets: Sequence[str]) -> FoundDefinitions:
     """In a form that loads again, which a masked one would do with wrong values."""
     catalogue, has_errors = _catalogue(local, from_files)
     jobs = dict.fromkeys([_find(catalogue, each)[0] for each in targets] or catalogue.jobs.values())
@@ -68,7 +68,7 @@ def documents(local: Local, from_files: bool, targets: Sequence[str]) -> Found:
             f"{some(private)}: some values are masked, and the server does not send those.\n"
             "  Export it on the server, or name only other jobs. `tasks get` and `groups get` show it masked."
         )
-    return Found([job.document for job in jobs], has_errors)
+    return FoundDefinitions([job.document for job in jobs], has_errors)
 
 
 def needing_a_hand(local: Local) -> dict[str, str]:

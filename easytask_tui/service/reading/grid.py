@@ -8,7 +8,7 @@ from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.problems import ProblemRecord, approvers, open_problems, problems_revision
 from easytask_tui.store.reader import Reader
-from easytask_tui.store.records import Position
+from easytask_tui.store.records import GridPosition
 from easytask_tui.store.tables import ROW
 
 SCREENFUL = 300
@@ -34,14 +34,14 @@ def first_rows(reader: Reader) -> FirstRows | None:
 
 
 class GridNews(NamedTuple):
-    position: Position
+    position: GridPosition
     rows: list[Row] | None  # those that changed. None if rows came, went or moved: then read them all
     problems_revision: int
     problems: list[ProblemRecord] | None  # the open ones, if they may have changed
     approvers: dict[str, str | None]  # with the problems
 
 
-def grid_news(reader: Reader, last: Position, last_problems: int) -> GridNews:
+def grid_news(reader: Reader, last: GridPosition, last_problems: int) -> GridNews:
     """Whatever is read afterwards is at least as new, and what changes meanwhile is in the next news."""
     position, rows = reader.grid_since(last)
     revision = problems_revision(reader)

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.service.reading.read import Form, Local, Read
+from easytask_tui.service.reading.read import Local, Read, ReadForm
 from easytask_tui.store.database import StoreError
 
 
@@ -13,15 +13,15 @@ class Here:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._in_sqlite = Local(workspace, workspace.database)
-        self._in_postgres: Form | None = None
+        self._in_postgres: ReadForm | None = None
 
-    def _form(self) -> Form:
+    def _form(self) -> ReadForm:
         if not os.path.exists(self._workspace.store_note):
             return self._in_sqlite
         self._in_postgres = self._in_postgres or self._for_postgres()
         return self._in_postgres
 
-    def _for_postgres(self) -> Form:
+    def _for_postgres(self) -> ReadForm:
         """The URL gives the owner's rights, so whoever lacks it asks the scheduler."""
         from easytask_tui.service import stores
         from easytask_tui.service.reading.remote import OnTheSocket, Remote

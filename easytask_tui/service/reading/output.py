@@ -13,7 +13,7 @@ from pydantic import Field
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.runners import status
 from easytask_tui.runners.files import MARKS, OUTPUT, STATUS, STDERR, STDOUT, AttemptFiles, Readable
-from easytask_tui.runners.merged_log import START, MergedLog, Piece, Position
+from easytask_tui.runners.merged_log import START, LogPosition, MergedLog, Piece
 from easytask_tui.service import stores
 from easytask_tui.service.peers import relay
 from easytask_tui.service.reading.read import Local, Read, ReadSet
@@ -37,7 +37,7 @@ def files_of(local: Local, key: str) -> Readable | None:
     if (elsewhere := _scheduler_that_has(local, key, here)) is None:
         return here
     reads = OutputReads(elsewhere)
-    found = Output(partial(reads.output_sizes, key), partial(reads.output_part, key))
+    found = AttemptOutput(partial(reads.output_sizes, key), partial(reads.output_part, key))
     found.measure()
     return found
 
@@ -75,8 +75,8 @@ class OutputReads(ReadSet):
 
 
 def last_lines(
-    local: Local, key: str, count: _Count, most_bytes: _Count, seen: Position | None
-) -> tuple[Position, list[Piece]] | None:
+    local: Local, key: str, count: _Count, most_bytes: _Count, seen: LogPosition | None
+) -> tuple[LogPosition, list[Piece]] | None:
     """With where the output ends. None if that is still at `seen`."""
     if (files := files_of(local, key)) is None:
         return START, []
@@ -109,7 +109,7 @@ def scheduler_log(local: Local, start: int) -> LogPart:
     return LogPart(0, b"")
 
 
-class Output:
+class AttemptOutput:
     """An attempt's files as they were when last measured. It reads them a block at a time, and keeps the last few."""
 
     def __init__(

@@ -17,7 +17,7 @@ from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Protocol, Typ
 
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.schedule.days import Instant
-from easytask_tui.service.roles import Caller
+from easytask_tui.service.roles import ApiCaller
 from easytask_tui.store.database import Location
 from easytask_tui.store.postgres.peers import Peers
 from easytask_tui.store.reader import Reader
@@ -29,7 +29,7 @@ _Result = TypeVar("_Result")
 GiveUp: TypeAlias = Callable[[Instant | None], bool | None]
 
 
-class Form(Protocol):
+class ReadForm(Protocol):
     def answer(self, read: "Read[..., Any]", /, *args: Any, **kwargs: Any) -> Any: ...
 
     def paused(self) -> AbstractContextManager[object]:
@@ -44,7 +44,7 @@ class Local(Reader):
     def __init__(self, workspace: Workspace, store: Location) -> None:
         super().__init__(store)
         self.workspace = workspace
-        self.client: Caller | None = None  # who asks, if that is over HTTP
+        self.client: ApiCaller | None = None  # who asks, if that is over HTTP
         self.peers: Peers | None = None  # once it has had to ask another scheduler
 
     def close(self) -> None:
@@ -60,7 +60,7 @@ class Local(Reader):
 
 
 class ReadSet:
-    def __init__(self, form: Form) -> None:
+    def __init__(self, form: ReadForm) -> None:
         self.form = form
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from easytask_tui.definitions.names import Names
 from easytask_tui.service.reading import grid, hosts, masked, output
 from easytask_tui.service.reading.here import Here
-from easytask_tui.service.reading.output import Output
+from easytask_tui.service.reading.output import AttemptOutput
 from easytask_tui.service.reading.read import Read
 from easytask_tui.service.server import Place, Server
 from easytask_tui.store import audit, batches, past, problems, zones
@@ -96,9 +96,9 @@ class Reads(output.OutputReads):
     def names(self) -> Names:
         return Names(self.names_and_ids())
 
-    def output(self, key: str) -> Output:
+    def output(self, key: str) -> AttemptOutput:
         """It is empty until it is measured."""
-        return Output(partial(self.output_sizes, key), partial(self.output_part, key))
+        return AttemptOutput(partial(self.output_sizes, key), partial(self.output_part, key))
 
     def close(self) -> None:
         """It can be used again, and then sees a store that has been replaced."""

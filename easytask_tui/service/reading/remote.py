@@ -12,7 +12,7 @@ from easytask_tui.service import transport
 from easytask_tui.service.peers.relay import ThroughTheStore
 from easytask_tui.service.reading import wire
 from easytask_tui.service.reading.read import Read
-from easytask_tui.service.server import Reply, Server
+from easytask_tui.service.server import HttpReply, Server
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 
 _TRY_AGAIN_AFTER = 1.0
@@ -26,9 +26,9 @@ class OnTheSocket:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> Reply:
+    def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> HttpReply:
         try:
-            return Reply(*transport.exchange(self._workspace, path, body, patience=None))
+            return HttpReply(*transport.exchange(self._workspace, path, body, patience=None))
         except NoScheduler:
             raise NoScheduler(
                 f"no scheduler is running in {self._workspace.root}, and its store is in PostgreSQL.\n"
@@ -60,7 +60,7 @@ class Remote:
             raise self._server.not_understood() from None
         raise error
 
-    def _ask(self, ask: Callable[[], Reply]) -> Reply:
+    def _ask(self, ask: Callable[[], HttpReply]) -> HttpReply:
         try:
             return ask()
         except (NoScheduler, NoAnswer) as trouble:

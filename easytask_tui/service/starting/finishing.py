@@ -12,11 +12,11 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import stores
 from easytask_tui.service.peers import machine_agent
 from easytask_tui.service.peers.machine_agent import MachineAgent
-from easytask_tui.service.peers.membership import Membership, Subject
+from easytask_tui.service.peers.membership import Membership, Topic
 from easytask_tui.service.peers.own_attempts import OwnAttempts
 from easytask_tui.store import places
 from easytask_tui.store.database import StoreError
-from easytask_tui.store.postgres.peers import Stage
+from easytask_tui.store.postgres.peers import PeerStage
 from easytask_tui.store.reader import Reader
 
 _LOOK_EVERY = 0.2
@@ -26,9 +26,9 @@ _FOR_A_LEADER = 5.0  # after that, the results wait in their files for a schedul
 @contextmanager
 def leaving(workspace: Workspace, membership: Membership) -> Iterator[None]:
     """For a scheduler that has been stopped. The caller closes its membership inside this."""
-    membership.stage = Stage.FINISHING if _has_commands(workspace, membership) else Stage.LEFT
+    membership.stage = PeerStage.FINISHING if _has_commands(workspace, membership) else PeerStage.LEFT
     yield
-    if membership.stage is Stage.FINISHING:
+    if membership.stage is PeerStage.FINISHING:
         _start(workspace, membership.holder)
 
 
@@ -56,11 +56,11 @@ async def _finish(workspace: Workspace, holder: str) -> None:
     server = stores.in_the_settings(workspace)
     assert server
     membership = Membership(workspace, server, holder)
-    membership.stage = Stage.FINISHING
+    membership.stage = PeerStage.FINISHING
     if membership.start().is_replaced:
         return
     own, led_at = OwnAttempts(workspace, server), time.monotonic()
-    membership.answer_with({Subject.ATTEMPTS: own.answer})
+    membership.answer_with({Topic.ATTEMPTS: own.answer})
     following = asyncio.create_task(own.follow())
     with closing(MachineAgent(workspace, server, takes_more=False)):
         while not membership.is_replaced and (machine_agent.has_commands(workspace) or not following.done()):
@@ -69,7 +69,7 @@ async def _finish(workspace: Workspace, holder: str) -> None:
             elif time.monotonic() - led_at > _FOR_A_LEADER and _have_all_ended(workspace, own):
                 break
             await asyncio.sleep(_LOOK_EVERY)
-    membership.stage = Stage.LEFT
+    membership.stage = PeerStage.LEFT
     membership.close()
 
 

@@ -27,7 +27,7 @@ _WHERE = {
 }
 
 
-class Host:
+class SchedulerThread:
     """`run` blocks the thread that calls it. Any thread, or a signal handler, may call `stop`."""
 
     def __init__(self, scheduler: Scheduler, own: Settings | None = None) -> None:

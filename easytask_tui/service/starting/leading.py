@@ -10,11 +10,11 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.service.api import health
 from easytask_tui.service.api.refreshing import OTHER_FILES
 from easytask_tui.service.peers import machine_agent, relay
-from easytask_tui.service.peers.membership import Membership, Says, Subject, says
-from easytask_tui.service.peers.supplies import Needs, Supplies, lacking
+from easytask_tui.service.peers.membership import Membership, Says, Topic, says
+from easytask_tui.service.peers.supplies import NeededSupplies, Supplies, lacking
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.threads import abandonable
-from easytask_tui.store.postgres.peers import Peer, Stage
+from easytask_tui.store.postgres.peers import Peer, PeerStage
 
 _LOOK_EVERY = 0.5
 TO_COPY_FILES = 10.0  # after a reload, before it is a problem that a standby has the old ones
@@ -25,15 +25,15 @@ class Leading:
         self._scheduler, self._membership = scheduler, membership
         self._differs_since: dict[str, float] = {}  # by place
         self._supplies = Supplies(profiles={}, variables=[])
-        self._needs: tuple[Catalogue, Needs] | None = None
+        self._needs: tuple[Catalogue, NeededSupplies] | None = None
 
     async def run(self) -> None:
         scheduler, membership = self._scheduler, self._membership
         membership.answer_with(
             {
-                Subject.HTTP: partial(relay.answer, scheduler.workspace),
-                Subject.AGENT: partial(machine_agent.answer, scheduler.remote, asyncio.get_running_loop()),
-                Subject.FILES: lambda _: str(scheduler.own_files.look().digest).encode(),
+                Topic.HTTP: partial(relay.answer, scheduler.workspace),
+                Topic.AGENT: partial(machine_agent.answer, scheduler.remote, asyncio.get_running_loop()),
+                Topic.FILES: lambda _: str(scheduler.own_files.look().digest).encode(),
             }
         )
         machines = frozenset[str]()
@@ -55,7 +55,7 @@ class Leading:
     def _own_supplies(self) -> Supplies:
         catalogue = self._scheduler.catalogue
         if self._needs is None or self._needs[0] is not catalogue:
-            self._needs = catalogue, Needs.of(catalogue, self._scheduler.settings)
+            self._needs = catalogue, NeededSupplies.of(catalogue, self._scheduler.settings)
         return self._needs[1].found_in(self._scheduler.workspace.root)
 
     def _review_problems(self) -> None:
@@ -74,7 +74,7 @@ class Leading:
                 yield peer.place, fault
 
     def _fault_of(self, peer: Peer) -> str | None:
-        if peer.stage != Stage.SERVING or not self._membership.roster.has_standbys:
+        if peer.stage != PeerStage.SERVING or not self._membership.roster.has_standbys:
             return None
         if not peer.is_alive:
             return "this standby is silent, so it would not take over. Start it, or acknowledge this if it has gone"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
 from easytask_tui.service.presence import Mode, settled
-from easytask_tui.service.starting.hosting import Host
+from easytask_tui.service.starting.hosting import SchedulerThread
 from easytask_tui.service.starting.startup import AlreadyRunning, open_scheduler
 from easytask_tui.service.transport import NoScheduler
 
@@ -20,7 +20,7 @@ class OneShotScheduler:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._host: Host | None = None
+        self._host: SchedulerThread | None = None
         self._last_seen = time.monotonic()
 
     def start(self, *jobs: str, load_files: bool = True) -> list[str]:
@@ -31,7 +31,7 @@ class OneShotScheduler:
             scheduler = open_scheduler(self._workspace, Mode.ONE_SHOT, take_over=not load_files)
             for job in jobs:
                 scheduler.engine.serve_also(job)
-            self._host = Host(scheduler)
+            self._host = SchedulerThread(scheduler)
             threading.Thread(target=self._host.run, name="scheduler").start()
             self._host.ready.wait()
             return self._host.problems

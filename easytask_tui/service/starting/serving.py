@@ -13,11 +13,11 @@ from easytask_tui.service.peers.membership import lock_identity
 from easytask_tui.service.peers.own_files import OwnFiles
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
-from easytask_tui.service.starting.hosting import Host
+from easytask_tui.service.starting.hosting import SchedulerThread
 from easytask_tui.service.starting.startup import AsStandby, open_scheduler, take_lock
 from easytask_tui.service.starting.waiting import Waiting
 from easytask_tui.store.database import DatabaseServer, LeaseHeld, StoreAway, present_format
-from easytask_tui.store.postgres.peers import Peers, Stage
+from easytask_tui.store.postgres.peers import Peers, PeerStage
 
 _TRY_AGAIN_AFTER = 0.5
 
@@ -29,7 +29,7 @@ class Serving:
         self, workspace: Workspace, announce: Callable[[list[str]], None], when_stoppable: Callable[[], None]
     ) -> None:
         self._workspace, self._announce, self._when_stoppable = workspace, announce, when_stoppable
-        self._role: Host | Waiting | None = None
+        self._role: SchedulerThread | Waiting | None = None
         self._stopped_for: str | None = None
         self._has_started = False
         self._last_leader: str | None = None  # until a takeover from it has gone through
@@ -94,7 +94,7 @@ class Serving:
 
     def _lead(self, scheduler: Scheduler, own: Settings | None = None) -> bool:
         """Says whether a standby has replaced it."""
-        host = Host(scheduler, own)
+        host = SchedulerThread(scheduler, own)
         self._take_on(host)
         host.run(lambda: self._started(host.greeting()))
         if host.was_replaced and scheduler.membership and scheduler.membership.roster.has_standbys:
@@ -103,14 +103,14 @@ class Serving:
         host.check_ending()
         return False
 
-    def _take_on(self, role: Host | Waiting) -> None:
+    def _take_on(self, role: SchedulerThread | Waiting) -> None:
         self._role = role
         self._when_stoppable()
         if self._stopped_for:
             role.stop(self._stopped_for)
 
     def _started(self, messages: list[str]) -> None:
-        if isinstance(self._role, Host):
+        if isinstance(self._role, SchedulerThread):
             self._last_leader = None
             gc.freeze()  # a pass over a million tasks would hold up triggers for seconds
         gc.enable()
@@ -124,7 +124,7 @@ def _check_before_joining(workspace: Workspace, server: DatabaseServer) -> None:
     taking_the_store.note_as_its_own(workspace, server)
     with closing(Peers(server)) as peers:
         twin = peers.roster().peers.get(stores.place_of(workspace))
-    if twin and twin.is_alive and twin.stage == Stage.SERVING and twin.lock != lock_identity(workspace):
+    if twin and twin.is_alive and twin.stage == PeerStage.SERVING and twin.lock != lock_identity(workspace):
         raise WorkspaceError(
             f"another scheduler of this store is in {twin.place}, or was a moment ago.\n"
             "  Two machines of one name need folders of different names."

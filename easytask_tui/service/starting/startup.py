@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from easytask_tui.config.settings import Settings, read_settings, with_secrets
-from easytask_tui.config.validation.problems import InvalidDefinitions, Problem
+from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue
@@ -25,7 +25,7 @@ from easytask_tui.service.loading import read_files
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.peers.membership import Membership
 from easytask_tui.service.peers.own_files import OwnFiles, for_this_machine
-from easytask_tui.service.presence import Mode, Status, settled
+from easytask_tui.service.presence import Mode, SchedulerStatus, settled
 from easytask_tui.service.renaming import UnstatedRename
 from easytask_tui.service.roles import user_name
 from easytask_tui.service.scheduler import Scheduler
@@ -118,7 +118,7 @@ def open_scheduler(
 class _Files:
     catalogue: Catalogue | None
     settings: Settings
-    errors: list[Problem]
+    errors: list[FileProblem]
     fingerprint: str | None
 
     @classmethod
@@ -182,7 +182,7 @@ def _last_scheduler(workspace: Workspace, store: Location) -> tuple[Settings | N
 def take_lock(workspace: Workspace, mode: Mode, *, take_over: bool) -> Lock:
     while (lock := Lock.take(workspace)) is None:
         holder = settled(workspace)
-        if holder.status is Status.STOPPED:
+        if holder.status is SchedulerStatus.STOPPED:
             continue
         gives_way = holder.mode is Mode.ONE_SHOT and mode is not Mode.ONE_SHOT
         if not gives_way and not (take_over and holder.mode is Mode.EMBEDDED and holder.pid != os.getpid()):

@@ -21,12 +21,12 @@ from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log, logging_to
 from easytask_tui.service.peers import relay
-from easytask_tui.service.peers.membership import Membership, Subject, says
+from easytask_tui.service.peers.membership import Membership, Topic, says
 from easytask_tui.service.peers.own_attempts import OwnAttempts
 from easytask_tui.service.peers.own_files import OwnFiles, for_this_machine
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.roles import Caller, Role
-from easytask_tui.service.server import Reply
+from easytask_tui.service.roles import ApiCaller, Role
+from easytask_tui.service.server import HttpReply
 from easytask_tui.service.starting import finishing
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.archive import loaded_settings
@@ -86,7 +86,7 @@ class Waiting:
         following, looking = asyncio.create_task(own.follow()), asyncio.create_task(self._keep_looking())
         async with self._listeners.serving(self._application):
             membership.answer_with(
-                {Subject.HTTP: partial(relay.answer, self.workspace), Subject.ATTEMPTS: own.answer}
+                {Topic.HTTP: partial(relay.answer, self.workspace), Topic.ATTEMPTS: own.answer}
             )
             told = f"Standing by in {self.workspace.root}, while the scheduler in {membership.roster.leader} leads."
             log.info(told)
@@ -96,7 +96,7 @@ class Waiting:
         following.cancel()
 
     async def _until_the_lease_is_free(self) -> None:
-        membership, note, not_before = self._membership, stores.Note(self.workspace), 0.0
+        membership, note, not_before = self._membership, stores.StoreNote(self.workspace), 0.0
         commits = (note.read() or (0,))[0]
         while not self.is_stopped:
             if membership.error:
@@ -163,7 +163,7 @@ class Waiting:
         loads_files = wanted.event in refreshing.VERBS - {Verb.ENABLE_TASK}
         is_from_here = IS_RELAYED in request  # the socket's callers see this machine's files
         if loads_files and is_from_here and (leader := self._membership.roster.leader):
-            theirs = await abandonable(partial(self._membership.peers.ask, leader, Subject.FILES))
+            theirs = await abandonable(partial(self._membership.peers.ask, leader, Topic.FILES))
             if theirs.decode() != str((await abandonable(self._files.look)).digest):
                 told = f"nothing was loaded: only the files in {leader} can be, and these differ; copy them there"
                 return refuse(HTTPStatus.CONFLICT, told)
@@ -180,8 +180,8 @@ class Waiting:
         )
 
     async def _ask_the_leader(
-        self, path: str, body: bytes | None, caller: Caller, *, may_repeat: bool
-    ) -> Reply:
+        self, path: str, body: bytes | None, caller: ApiCaller, *, may_repeat: bool
+    ) -> HttpReply:
         membership, give_up = self._membership, time.monotonic() + _FOR_A_NEW_LEADER
         while time.monotonic() < give_up:
             if membership.error:

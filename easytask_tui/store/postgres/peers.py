@@ -18,7 +18,7 @@ _TAKEN_WITHIN, _CALLS_KEPT = 120, 7200
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.02, 0.5
 
 
-class Stage(StrEnum):
+class PeerStage(StrEnum):
     SERVING = auto()  # as the leader or a standby
     FINISHING = auto()  # it has stopped, and a process stays to tell how its commands end
     LEFT = auto()
@@ -34,7 +34,7 @@ class Peer(NamedTuple):
 
     @property
     def is_alive(self) -> bool:
-        return self.stage != Stage.LEFT and self.silent_for < LEASE_LASTS
+        return self.stage != PeerStage.LEFT and self.silent_for < LEASE_LASTS
 
 
 class Roster(NamedTuple):
@@ -44,7 +44,7 @@ class Roster(NamedTuple):
     peers: dict[str, Peer]  # by place
 
 
-class Call(NamedTuple):
+class PeerCall(NamedTuple):
     id: str
     subject: str
     question: bytes
@@ -90,7 +90,13 @@ class Peers:
             return roster_in(connection)
 
     def join(self, place: str, machine: str, holder: str, lock: str, *, as_standby: bool) -> None:
-        row = {"machine": machine, "holder": holder, "lock": lock, "stage": Stage.SERVING, "seen_at": _NOW}
+        row = {
+            "machine": machine,
+            "holder": holder,
+            "lock": lock,
+            "stage": PeerStage.SERVING,
+            "seen_at": _NOW,
+        }
         with self._connected() as connection:
             if not connection.execute(update(PEER).where(PEER.c.place == place).values(**row)).rowcount:
                 connection.execute(insert(PEER).values(place=place, says={}, **row))
@@ -98,19 +104,19 @@ class Peers:
             if as_standby:
                 connection.execute(update(LEASE).where(~LEASE.c.has_standbys).values(has_standbys=True))
 
-    def beat(self, holder: str, stage: Stage, says: dict[str, Any]) -> bool:
+    def beat(self, holder: str, stage: PeerStage, says: dict[str, Any]) -> bool:
         """False if another process has its place."""
         beating = update(PEER).where(PEER.c.holder == holder).values(seen_at=_NOW, stage=stage, says=says)
         with self._connected() as connection:
             return connection.execute(beating).rowcount > 0
 
-    def take_calls(self, place: str) -> list[Call]:
+    def take_calls(self, place: str) -> list[PeerCall]:
         wanted = (CALL.c.place == place) & ~CALL.c.is_taken & (CALL.c.made_at > _NOW - _TAKEN_WITHIN)
-        taking = update(CALL).where(wanted).values(is_taken=True).returning(*CALL.c[Call._fields])
+        taking = update(CALL).where(wanted).values(is_taken=True).returning(*CALL.c[PeerCall._fields])
         with self._connected() as connection:
-            return list(map(Call._make, connection.execute(taking)))
+            return list(map(PeerCall._make, connection.execute(taking)))
 
-    def answer(self, call: Call, answer: bytes | None) -> None:
+    def answer(self, call: PeerCall, answer: bytes | None) -> None:
         """None if it has none."""
         changing = delete(CALL) if answer is None else update(CALL).values(answer=answer)
         with self._connected() as connection:
@@ -119,7 +125,7 @@ class Peers:
     def ask(self, place: str, subject: str, question: bytes = b"", patience: float = inf) -> bytes:
         """It waits only while the process that was there lives."""
         there = select(PEER.c.holder).where(
-            PEER.c.place == place, PEER.c.stage != Stage.LEFT, PEER.c.seen_at > _NOW - LEASE_LASTS
+            PEER.c.place == place, PEER.c.stage != PeerStage.LEFT, PEER.c.seen_at > _NOW - LEASE_LASTS
         )
         call, began = uuid4().hex, time.monotonic()
         with self._connected() as connection:

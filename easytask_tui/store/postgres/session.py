@@ -21,7 +21,7 @@ from sqlalchemy.dialects.postgresql.base import PGDialect
 from easytask_tui.store.database import (
     FORMATS,
     LeaseHeld,
-    Replaced,
+    LeaseLost,
     StoreAway,
     StoreError,
     StoreLost,
@@ -126,7 +126,7 @@ class PostgresSession:
             f"{renewing} RETURNING commits, has_standbys", (lasts, self._holder)
         ).fetchone()
         if found is None:
-            raise Replaced(f"its store {self._server} has been taken by another scheduler, or replaced")
+            raise LeaseLost(f"its store {self._server} has been taken by another scheduler, or replaced")
         if found[0] < known:
             raise StoreLost(
                 f"its store {self._server} has gone back, and lacks its last {known - found[0]:,} commits"

@@ -2,7 +2,7 @@ import pytest
 
 from easytask_tui.config.secrets import scrubbed
 from easytask_tui.config.settings import read_settings
-from easytask_tui.config.validation.alerts import Route, alert
+from easytask_tui.config.validation.alerts import AlertRoute, alert
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import Workspace
 from tests.definitions.documents import group
@@ -33,8 +33,10 @@ def test_easytasks_form_gives_a_route_for_each_action():
         ],
     }
     assert alert(written) == (
-        Route("mail/oncall", {"failure"}, (("to", "oncall@example.org"),), mail["subject"], "${P:stderr}"),
-        Route("chat", {"failure", "success"}, (("channel", "#batch"),), None, "${P:status}"),
+        AlertRoute(
+            "mail/oncall", {"failure"}, (("to", "oncall@example.org"),), mail["subject"], "${P:stderr}"
+        ),
+        AlertRoute("chat", {"failure", "success"}, (("channel", "#batch"),), None, "${P:status}"),
     )
 
 
@@ -42,7 +44,7 @@ def test_easytasks_form_gives_a_route_for_each_action():
     ("written", "names"), [("chat", ["chat"]), (["a", "b"], ["a", "b"]), (False, []), ("false", [])]
 )
 def test_the_short_forms(written, names):
-    assert alert(written) == tuple(map(Route, names))
+    assert alert(written) == tuple(map(AlertRoute, names))
 
 
 @pytest.mark.parametrize(

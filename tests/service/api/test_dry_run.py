@@ -108,7 +108,7 @@ def test_every_event_agrees(place, verb):
 
 def test_every_event_agrees_for_a_viewer(place, monkeypatch):
     def viewer(uid, origin, owner, settings):
-        return roles.Caller("audit", roles.Role.VIEWER, origin)
+        return roles.ApiCaller("audit", roles.Role.VIEWER, origin)
 
     monkeypatch.setattr(roles, "local_caller", viewer)
     monkeypatch.setattr(dry_run, "local_caller", viewer)

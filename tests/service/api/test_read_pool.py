@@ -15,13 +15,13 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Which
 from easytask_tui.service.api import read_process
 from easytask_tui.service.api.admission import MOST_CLIENTS
-from easytask_tui.service.presence import Status, probe
+from easytask_tui.service.presence import SchedulerStatus, probe
 from easytask_tui.service.reading import wire
 from easytask_tui.service.reading.output import BLOCK
 from easytask_tui.service.reading.read import Read
 from easytask_tui.service.reading.reads import open_reads
 from easytask_tui.service.transport import NoAnswer
-from easytask_tui.store.records import Position
+from easytask_tui.store.records import GridPosition
 from tests.support.waiting import until
 from tests.support.workspaces import is_running
 
@@ -133,7 +133,9 @@ def test_both_forms_give_the_same_for_long_lists_large_output_and_odd_names(list
     until(lambda: odd.exists() and place.runs("x") and place.state("x") == "SUCCESS")
     there = open_reads(place.server())
     with closing(open_reads(place.workspace)) as here:
-        assert there.rows() == here.rows() and there.grid_news(Position(), 0) == here.grid_news(Position(), 0)
+        assert there.rows() == here.rows() and there.grid_news(GridPosition(), 0) == here.grid_news(
+            GridPosition(), 0
+        )
         assert there.runs("x") == here.runs("x")
     (output := there.output(place.row("loud").attempt_key)).measure()
     assert output.read(".out", 3, 10**9) == "".join(f"{each}\n" for each in range(1, 200_001)).encode()[3:]
@@ -181,7 +183,7 @@ def test_past_the_limit_a_client_is_refused_and_those_that_are_in_go_on(listenin
             assert json.load(other.getresponse())["status"] == "ok"
         with pytest.raises(WorkspaceError, match=f"serves {MOST_CLIENTS} clients at once"):
             place.server().greet()
-        assert open_reads(first).row("x") and probe(place.workspace).status is Status.OK
+        assert open_reads(first).row("x") and probe(place.workspace).status is SchedulerStatus.OK
     until(lambda: _is_let_in(place))
 
 

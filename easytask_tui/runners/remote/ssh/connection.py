@@ -16,7 +16,7 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.runners.remote.messages import LINE_MARK, PROTOCOL, Reply, WorkerStatus, decoded, encoded
 from easytask_tui.runners.remote.ssh import bundle
 from easytask_tui.runners.remote.ssh.logins import Logins
-from easytask_tui.runners.remote.ssh.route import Destination, NoRoute, Route, route_to
+from easytask_tui.runners.remote.ssh.route import Destination, NoRoute, SshRoute, route_to
 from easytask_tui.runners.remote.transport import Offer
 
 log = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ class SshConnection:
         finally:
             end_turn()
 
-    async def _run_ssh(self, route: Route, first_line: bytes, end_turn: Callable[[], None]) -> str:
+    async def _run_ssh(self, route: SshRoute, first_line: bytes, end_turn: Callable[[], None]) -> str:
         def note_login() -> None:
             self._logins.note_accepted(route)
             end_turn()
@@ -165,7 +165,7 @@ class SshConnection:
         late = f"python3 did not start within {_LONGEST_LOGIN:g} seconds; does a login script wait for input?"
         return " ".join([late, *(self._errors or self._other_output)])
 
-    def _why_ended(self, route: Route, code: int | None) -> str:
+    def _why_ended(self, route: SshRoute, code: int | None) -> str:
         said = list(self._errors or self._other_output)
         if self.is_connected:
             return f"the connection was lost: {said[-1]}" if said else "the connection was lost"

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from easytask_tui.runners.remote.ssh.route import Route
+from easytask_tui.runners.remote.ssh.route import SshRoute
 
 _AT_ONCE = 3  # for each server
 _LONGEST_TURN = 5.0  # so that hosts that are down do not hold up the others behind their jump host
@@ -31,7 +31,7 @@ class Logins:
         self._accepted: set[str] = set()
         self._refusals: dict[str, Refusal] = {}
 
-    async def take_turn(self, route: Route) -> Callable[[], None]:
+    async def take_turn(self, route: SshRoute) -> Callable[[], None]:
         """Waits for it, and gives the function that ends it. That may be called more than once."""
         held: list[asyncio.Semaphore] = []
 
@@ -53,16 +53,16 @@ class Logins:
         asyncio.get_running_loop().call_later(_LONGEST_TURN, end)
         return end
 
-    def refusal_of(self, route: Route) -> str | None:
+    def refusal_of(self, route: SshRoute) -> str | None:
         """The error of a login that must not be tried again yet."""
         refusal = self._refusals.get(route.login)
         return refusal.error if refusal and time.monotonic() < refusal.until else None
 
-    def note_accepted(self, route: Route) -> None:
+    def note_accepted(self, route: SshRoute) -> None:
         self._accepted.add(route.login)
         self._refusals.pop(route.login, None)
 
-    def note_refused(self, route: Route, said: str) -> str:
+    def note_refused(self, route: SshRoute, said: str) -> str:
         """Gives the error to show."""
         self._accepted.discard(route.login)
         if error := self.refusal_of(route):

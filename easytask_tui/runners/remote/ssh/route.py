@@ -56,21 +56,21 @@ class Destination(NamedTuple):
         return [cls(name, config) for name in host.ssh]
 
 
-class Route(NamedTuple):
+class SshRoute(NamedTuple):
     command: list[str]
     server: tuple[str, str]  # the address and port that it connects to first
     login: str  # the same for names that log in to one account in one way
     has_jump: bool
 
 
-def route_to(destination: Destination) -> Route:
+def route_to(destination: Destination) -> SshRoute:
     """It blocks."""
     ssh = ["ssh", *(("-F", destination.config) if destination.config else ())]
     target = ["--", destination.name]
     config = _config_of([*ssh, *target])
     options, first_hop = _options(ssh, config, jumps=0)
     command = [*ssh, "-T", *options, *(f"-o{each}" for each in _FOR_THE_HOST), *target, bundle.REMOTE_COMMAND]
-    return Route(
+    return SshRoute(
         command,
         server=(_address_of(first_hop), first_hop.get("port", "")),
         login=repr({key: value for key, value in config.items() if key != "host"}),
