@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 OLDEST := .venv-oldest
 
-.PHONY: demo test test-oldest lint bench screenshots soak
+.PHONY: demo test test-oldest lint bench docs screenshots soak
 
 demo: .venv/.installed
 	$(BIN)/easytask demo
@@ -25,6 +25,9 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m compileall -q easytask_tui
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/.installed
+	$(BIN)/python -m reference
 
 screenshots: .venv/.installed-dev
 	$(BIN)/python -m screenshots.regenerate
