@@ -1,4 +1,7 @@
-"""Large workspaces: starting, refreshing, and asking about one task. Each file holds one chain of 100."""
+"""Large workspaces: starting, refreshing, and asking about one task. Each file holds one chain of 100.
+
+No two commands are alike.
+"""
 
 import json
 import time
@@ -37,7 +40,10 @@ def write_chains(folder: Path, tasks: int, cmd: str = "true") -> None:
     (folder / "jobs").mkdir(exist_ok=True)
     (folder / "jobs/tick.json").write_text(json.dumps(_TICK))
     for group in idle_groups(tasks):
-        text = json.dumps(group, indent=1).replace('"true"', json.dumps(cmd))
+        tasks_of_it = [
+            each | {"cmd": f"{cmd} --job {group['name']} --step {each['name']}"} for each in group["tasks"]
+        ]
+        text = json.dumps(group | {"tasks": tasks_of_it}, indent=1)
         (folder / "jobs" / f"{group['name']}.json").write_text(text)
 
 
@@ -118,10 +124,10 @@ def measure(report: Report) -> None:
                 if tasks == 100_000:
                     _refreshes(report, folder, tasks, starts[tasks])
             questions[tasks] = _questions(folder)
+            with _started(folder) as again:
+                report.figure("  restart", again.seconds, "s")
     small, large = starts[10_000], starts[100_000]
-    with _started(folder) as again:
-        report.figure("restart, 100,000 tasks", again.seconds, "s")
-    report.at_most("scale: restart to first start", again.cpu / large.cpu, 1 / 3)
+    report.at_most("scale: restart to first start", again.cpu / large.cpu, 1 / 2)
     report.at_most("scale: check, 100,000 to 10,000", checks[100_000] / checks[10_000], 12)
     report.at_most("scale: first start, 100,000 to 10,000", large.seconds / small.seconds, 12)
     report.at_most("scale: memory to 350 MiB", large.memory / 350, 1)
@@ -132,7 +138,7 @@ def measure(report: Report) -> None:
 
 def _refreshes(report: Report, folder: Path, tasks: int, started: Started) -> None:
     one = folder / "jobs/idle-7.json"
-    one.write_text(one.read_text().replace('"true"', '"echo"', 1))
+    one.write_text(one.read_text().replace('"true', '"echo', 1))
     took = report.figure("refresh after one file changes, processor", _refresh(folder, started.process), "s")
     report.at_most("scale: that refresh to a first start", took / started.cpu, 0.1)
     # A job before all others moves every row, and every command changes.

@@ -8,7 +8,7 @@ from typing import Any
 import easytask_tui.service.starting.serving  # noqa: F401  (imported once, rather than in each life)
 from easytask_tui.cli.main import main
 from easytask_tui.engine.model.attempts import Launch
-from easytask_tui.engine.rules import reviewing
+from easytask_tui.engine.rules import problem_rules
 from easytask_tui.runners import status
 from easytask_tui.runners.files import AttemptFiles
 from easytask_tui.runners.local_runner import LocalRunner
@@ -58,7 +58,7 @@ def _keep(_: Path) -> None:
 
 def _hide(_: Path) -> None:
     """Failures open no problem."""
-    reviewing.review = lambda board, node: None
+    problem_rules.review = lambda board, node: None
 
 
 FAULTS = {"double": _double, "lose": _lose, "leak": _leak, "keep": _keep, "hide": _hide}

@@ -85,7 +85,7 @@ class Approval:
     expires: float | None = None
 
 
-class Task(NamedTuple):  # several times as quick to make, and to unpickle, as a frozen dataclass
+class Task(NamedTuple):  # several times as quick to make as a frozen dataclass
     """A command and how to run it, with its group's `defaults` applied. Times are seconds."""
 
     name: str
@@ -192,9 +192,7 @@ class Job:
     team: str | None = None
     instance: str | None = None
     schedule: Schedule | None = None
-    watcher: Task | None = (
-        None  # for `on_file` or `on_output`: a sensor that says what to watch, where and as whom
-    )
+    watcher: Task | None = None  # for `on_file` or `on_output`: a sensor that says what to watch
     run_days: RunDays = ALL_DAYS
     dependency: Expression | None = None  # or its `after`, which may name members and single tasks too
     max_parallel: int | None = None
@@ -339,12 +337,10 @@ class Job:
 class FileOutline(NamedTuple):
     """What one file holds, and what it has to do with others."""
 
-    digest: bytes  # of its text
+    digest: str  # of its text
     jobs: tuple[str, ...]
     members: tuple[str, ...]  # their bare names
-    defines: tuple[
-        str, ...
-    ]  # its jobs and their former names, every id in it, and the groups that its tasks join
+    defines: tuple[str, ...]  # its jobs and their former names, every id, and the groups that its tasks join
     uses: tuple[str, ...]  # the names and ids of other jobs and their members, as written
     calendars: tuple[str, ...]
     has_templates: bool

@@ -98,6 +98,8 @@ def names(expression: Expression | None) -> list[str]:
     """Everything that the expression refers to, once each, in the order written."""
     if isinstance(expression, Rule):
         return list(expression.names)
+    if isinstance(expression, InState):
+        return [expression.name]
     return list(dict.fromkeys(atom.name for atom in atoms(expression))) if expression else []
 
 

@@ -105,7 +105,7 @@ def load_workspace(
         warnings = [*disk_warnings(reading.drafts, workspace.root), *_settings_warnings(settings)]
         loaded = replace(loaded, problems=in_order(loaded.problems + warnings))
     for draft in reading.drafts:
-        draft.members, draft.defaults = [], None  # with no cycle, their memory is free at once
+        draft.let_go()
     return replace(
         loaded, catalogue=loaded.catalogue and replace(loaded.catalogue, outlines=reading.outlines)
     )

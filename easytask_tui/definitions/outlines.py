@@ -12,8 +12,8 @@ from easytask_tui.definitions.checking.drafts import Drafts
 from easytask_tui.definitions.expression import Expression, names
 
 
-def digest(text: str) -> bytes:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def calendar_names(drafts: Sequence[Draft], settings: Settings | None = None) -> set[str]:

@@ -38,16 +38,17 @@ def stored_job(
     drafts = drafts_of([(sources[str(document["name"])], document)], sources, problems=[])
     holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
     unreadable = sorted({key for holder in holders for key in _left_out_of(holder)})
-    NameScope(
-        Directory(drafts, (), problems=[]), problems=[]
-    ).check_within_jobs()  # which sets the conditions
+    directory = Directory(drafts, (), problems=[])
+    if drafts[0].role == "group":
+        NameScope(directory, problems=[]).set_conditions(drafts[0])
     context = jobs.JobContext(
         Days(_zone_of(settings), settings.day_starts),
         settings.pools,
         Calendars(calendars, settings.weekend_days),
     )
-    job = jobs.build(drafts[0], context)
-    return _kept_from_starting(job, document, unreadable) if unreadable else job
+    job = jobs.build(drafts[0], context, document)
+    drafts[0].let_go()
+    return _kept_from_starting(job, unreadable) if unreadable else job
 
 
 def _left_out_of(draft: Draft) -> list[str]:
@@ -76,10 +77,10 @@ def _zone_of(settings: Settings) -> ZoneInfo:
     return ZoneInfo("UTC")
 
 
-def _kept_from_starting(job: Job, document: Document, keys: list[str]) -> Job:
+def _kept_from_starting(job: Job, keys: list[str]) -> Job:
     # A task with no command would succeed without going to a runner, which is what rejects it.
     tasks = {
         name: task._replace(unreadable=tuple(keys), cmd=task.cmd or "false")
         for name, task in job.tasks.items()
     }
-    return replace(job, tasks=tasks, document=document, version=jobs.version_of(document))
+    return replace(job, tasks=tasks)

@@ -2,21 +2,20 @@
 
 import functools
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.incremental_load import read_again
 from easytask_tui.definitions.loader import Loaded, read_workspace
-from easytask_tui.definitions.reloading import read_again
-
-if TYPE_CHECKING:
-    from easytask_tui.definitions.cache import CatalogueCache
 
 
-def read_files(workspace: Workspace, cache: "CatalogueCache | None" = None) -> tuple[Loaded, Settings]:
-    """An emptied file is an error if the store's definitions came from it. A cache may hide warnings."""
+def read_files(workspace: Workspace, *, for_a_start: bool = False) -> tuple[Loaded, Settings]:
+    """An emptied file is an error if the store's definitions came from it.
+
+    A start checks only what has changed since the last, and so may leave out warnings.
+    """
 
     @functools.cache
     def loaded_files() -> set[str]:
@@ -27,9 +26,13 @@ def read_files(workspace: Workspace, cache: "CatalogueCache | None" = None) -> t
             return copying.loaded_files(stores.in_use(workspace))
         return set()
 
-    with suppress(InvalidDefinitions):
-        if cache and (earlier := cache.read(settings := read_settings(workspace))):
-            return read_again(workspace, settings, earlier, loaded_files)
+    if for_a_start:
+        from easytask_tui.service.saved_outlines import with_what_is_stored
+
+        with suppress(InvalidDefinitions):
+            settings = read_settings(workspace)
+            if earlier := with_what_is_stored(workspace, settings):
+                return read_again(workspace, settings, earlier, loaded_files)
     return read_workspace(workspace, loaded_files=loaded_files)
 
 

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue, Job
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.engine import Engine
@@ -68,7 +67,6 @@ class Scheduler:
         reader: Reader,
         writer: Writer,
         settings: Settings,
-        cache: CatalogueCache,
         membership: Membership | None = None,
     ) -> None:
         self.membership, self.own_files = membership, OwnFiles(workspace)
@@ -87,7 +85,7 @@ class Scheduler:
         self.outages = 0  # how often it has failed, so that a long request can tell
         self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
         self.problems: list[str] = []  # why the files were not loaded
-        self._lock, self._writer, self.cache = lock, writer, cache
+        self._lock, self._writer = lock, writer
         self._state_watch = StateWatch(workspace, has_the_store=reader.store == workspace.database)
         self.state_lost: str | None = None  # why it had to stop, and what to do
         self._reports: list[Report] = []
@@ -366,7 +364,7 @@ class Scheduler:
         now = time.monotonic()
         if (
             self.engine.changes.instructions
-            or self.engine.changes.looks
+            or self.engine.changes.scans
             or now - self._last_commit >= _COMMIT_DELAY
         ):
             self.commit()
@@ -511,7 +509,7 @@ class Scheduler:
                 self.runners.launch(instruction)
             else:
                 self.runners.stop(instruction.key)
-        for look in changes.looks:
+        for look in changes.scans:
             if isinstance(look, Launch):
                 self._looks.add(look.key)
                 self.runners.launch(look)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import cache
 from operator import attrgetter
+from sys import intern
 from typing import Any, TypeAlias
 
 from sqlalchemy import Table
@@ -58,7 +59,7 @@ def of_sources(job: Job) -> dict[str, Source]:
 
 
 def to_sources(stored: Mapping[str, Any]) -> dict[str, Source]:
-    return {name: Source(*place) for name, place in stored.items()}
+    return {name: Source(intern(file), line) for name, (file, line) in stored.items()}
 
 
 def of_job(job: JobState) -> Columns:

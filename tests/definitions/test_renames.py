@@ -7,7 +7,7 @@ import pytest
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.differences import compare
-from easytask_tui.definitions.reloading import read_again
+from easytask_tui.definitions.incremental_load import read_again
 from easytask_tui.definitions.renames import find_renames
 from tests.definitions.documents import group
 

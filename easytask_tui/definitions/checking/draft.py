@@ -73,10 +73,10 @@ class Draft:
 
     def _variables(self, key: str, unless_in: str) -> dict[str, str]:
         """A member's own variable wins over its group's, in whichever field each is."""
+        if key not in self._inherited:
+            return dict(self.values.get(key, ()))
         own_other = self.values.get(unless_in, ())
-        inherited = {
-            name: text for name, text in self._inherited.get(key, {}).items() if name not in own_other
-        }
+        inherited = {name: text for name, text in self._inherited[key].items() if name not in own_other}
         return {**inherited, **self.values.get(key, {})}
 
     @property
@@ -90,6 +90,10 @@ class Draft:
 
     def value_or_default(self, key: str) -> Any:
         return self.values.get(key, self._inherited.get(key))
+
+    def let_go(self) -> None:
+        """Of its members and defaults, which refer back to it. With no cycle, their memory is free at once."""
+        self.members, self.defaults = [], None
 
     def mentions(self, key: str) -> bool:
         return key in self.values or key in self.faulty

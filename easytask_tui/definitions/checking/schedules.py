@@ -78,6 +78,8 @@ def days_of(job: Draft, usual: Days) -> Days:
 
 def run_days_of(draft: Draft, calendars: Calendars | None) -> RunDays:
     """With `calendars` None, no calendar limits the days."""
+    if draft.values.keys().isdisjoint(("run_day_of_week", "day_of_week", "ordinal_day", "run_calendar")):
+        return ALL_DAYS
     usual = MONDAY_TO_FRIDAY if draft.values.get("run_day_of_week") else EVERY_DAY
     run_days = RunDays(draft.values.get("day_of_week", usual), draft.values.get("ordinal_day", ()))
     if has_business_day_ordinal(draft):

@@ -89,8 +89,11 @@ class NameScope:
         self._problems += check_previous_values(task, lambda name: name == task.name)
         self._problems += check_alert_values(task, lambda name: name in (task.name, task.values.get("tid")))
 
-    def check_group(self, group: Draft) -> Graph:
-        """Returns what each member is written to need."""
+    def set_conditions(self, group: Draft) -> tuple[Graph, Graph, Collection[str]]:
+        """Gives each member its `dependency`, by names.
+
+        Returns what each is written to need, what it does need, and the members for which errors leave that unknown.
+        """
         members, find = self._directory.members[group], partial(self._sibling, group)
         wiring = Wiring(group, self._problems)
         wiring.follow_flow(
@@ -98,16 +101,28 @@ class NameScope:
             partial(self._find, group, "flow", find),
         )
         wiring.set_conditions()
-        graph: dict[str, list[str]] = {name: [] for name in members}
+        written: dict[str, list[str]] = {name: [] for name in members}
         for member in group.members:
             upstream = self._resolve(member, "dependency", find)
             if member.name is not None and members[member.name] is member:
-                graph[member.name] = list(upstream)
+                written[member.name] = list(upstream)
         self._resolve(group, "success_when", find)
-        for cycle in cycles(graph):
-            self._report_cycle(cycle, members[cycle[0]], "dependency")
-        self._check_values(group, graph, _incomplete(group, graph) if wiring.is_complete else members)
-        return graph
+        if incomplete := _incomplete(group, written) if wiring.is_complete else set(members):
+            # Then what a teardown waits for is not known either.
+            return (
+                written,
+                written,
+                incomplete | {name for name in members if members[name].mentions("teardown_of")},
+            )
+        return written, widen_teardowns(members, written), ()
+
+    def check_group(self, group: Draft) -> Graph:
+        """Returns what each member is written to need."""
+        written, needed, incomplete = self.set_conditions(group)
+        for cycle in cycles(written):
+            self._report_cycle(cycle, self._directory.members[group][cycle[0]], "dependency")
+        self._check_values(group, needed, incomplete)
+        return written
 
     def _check_values(self, group: Draft, graph: Graph, incomplete: Collection[str]) -> None:
         members, find = self._directory.members[group], partial(self._directory.member_of, group)
@@ -115,10 +130,6 @@ class NameScope:
         def may_exist(name: str) -> bool:
             return bool(find(name)) or self._directory.is_in_doubt(name)
 
-        if incomplete:  # then what a teardown waits for is not known either
-            incomplete = {*incomplete, *(name for name in members if members[name].mentions("teardown_of"))}
-        else:
-            graph = widen_teardowns(members, graph)
         self._problems += check_values(members, graph, incomplete, find)
         for member in group.members:
             self._problems += check_previous_values(member, may_exist)

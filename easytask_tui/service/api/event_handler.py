@@ -12,6 +12,7 @@ from easytask_tui.definitions.names import section_in
 from easytask_tui.engine.explain.files import about_earlier_files, awaits_a_listing, is_being_counted
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.schedule.days import Instant
+from easytask_tui.service import saved_outlines
 from easytask_tui.service.api import refreshing
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest, StopRequest
@@ -73,11 +74,13 @@ class EventHandler:
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
                 scheduler.has_other_files &= not request.accept_files
-                scheduler.engine.look_afresh(has_new_settings=scheduler.settings != settings)
+                scheduler.engine.restart_scans(has_new_settings=scheduler.settings != settings)
                 scheduler.step()
                 scheduler.commit()
                 answers = await self._with_file_counts(answers, before, began)
-                await asyncio.to_thread(scheduler.cache.update, scheduler.catalogue, scheduler.settings)
+                await asyncio.to_thread(
+                    saved_outlines.save, scheduler.workspace, scheduler.catalogue, scheduler.settings
+                )
             return decider.final_answers(answers)
 
     async def _with_file_counts(

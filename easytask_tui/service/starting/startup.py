@@ -11,14 +11,13 @@ from typing import NamedTuple
 from easytask_tui.config.settings import Settings, read_settings, with_secrets
 from easytask_tui.config.validation.problems import FileProblem, InvalidDefinitions
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.definitions.cache import CatalogueCache
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import PutOnHold, Refused
 from easytask_tui.runners.processes import boot_id
-from easytask_tui.service import state_folder, taking_the_store
+from easytask_tui.service import saved_outlines, state_folder, taking_the_store
 from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
 from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
@@ -62,8 +61,7 @@ def open_scheduler(
     with ExitStack() as on_failure:
         lock = standby.lock.shared() if standby else take_lock(workspace, mode, take_over=take_over)
         on_failure.callback(lock.release)
-        cache = CatalogueCache(workspace)
-        files = None if take_over or standby else _Files.read(workspace, cache)
+        files = None if take_over or standby else _Files.read(workspace)
         if files and files.catalogue is None and not workspace.has_a_store:
             raise InvalidDefinitions(files.errors)
         opened = taking_the_store.open_for_a_scheduler(workspace, boot_id(), as_standby=bool(standby))
@@ -78,7 +76,7 @@ def open_scheduler(
         if standby and stored and not opened.has_been_alone:
             stored = for_this_machine(stored, standby.settings, workspace)
         elif standby:
-            files = _Files.read(workspace, cache)
+            files = _Files.read(workspace)
         settings = files.settings if files and files.catalogue else stored
         if settings is None:
             raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
@@ -91,9 +89,7 @@ def open_scheduler(
         if membership or not take_over:
             writer.commit(Changes(), started, time.time())
 
-        scheduler = Scheduler(
-            workspace, mode, lock, Reader(store), writer, stored or settings, cache, membership
-        )
+        scheduler = Scheduler(workspace, mode, lock, Reader(store), writer, stored or settings, membership)
         on_failure.callback(scheduler.reader.close)
         if membership:
             taking_the_store.note_as_its_own(workspace, store)
@@ -122,13 +118,13 @@ class _Files:
     fingerprint: str | None
 
     @classmethod
-    def read(cls, workspace: Workspace, cache: CatalogueCache) -> "_Files":
+    def read(cls, workspace: Workspace) -> "_Files":
         # Taken first, so that an edit during the reading shows. It misses the folders that the settings
         # name, which costs only one needless comparison.
         before = fingerprint(workspace, Settings())
-        loaded, settings = read_files(workspace, cache)
+        loaded, settings = read_files(workspace, for_a_start=True)
         if loaded.catalogue:
-            cache.update(loaded.catalogue, settings)
+            saved_outlines.save(workspace, loaded.catalogue, settings)
         return cls(loaded.catalogue, settings, loaded.errors, before)
 
 
