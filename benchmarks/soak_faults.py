@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import easytask_tui.service.starting.serving  # noqa: F401  (imported once, rather than in each life)
+import easytask_tui.service.starting.service_process  # noqa: F401  (imported once, rather than in each life)
 from easytask_tui.cli.main import main
 from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.rules import problem_rules

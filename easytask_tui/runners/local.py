@@ -25,8 +25,8 @@ from easytask_tui.runners import processes, status
 from easytask_tui.runners.command import command_in
 from easytask_tui.runners.dispatch import Dispatcher
 from easytask_tui.runners.files import MARKS, OUTPUT, STATUS, AttemptFiles, fifo_beside, is_a_look
+from easytask_tui.runners.host_order import order_for
 from easytask_tui.runners.order import Assignment, Rejection
-from easytask_tui.runners.placing import order_for
 from easytask_tui.runners.status import End, Status, ending
 from easytask_tui.runners.values import remove_values_files
 

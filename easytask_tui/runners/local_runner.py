@@ -10,9 +10,9 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, WaitsForDisk
 from easytask_tui.runners import processes
+from easytask_tui.runners.assignment import assignment_for
 from easytask_tui.runners.local import LocalAttempts
 from easytask_tui.runners.order import Assignment, Rejection
-from easytask_tui.runners.ordering import assignment_for
 from easytask_tui.runners.runner import EarlierAttempt, Found, no_runner_for
 from easytask_tui.runners.status import End, Status
 

@@ -17,7 +17,7 @@ from tests.support.workspaces import EASYTASK, counted, gated
 
 # Imports everything, says so, and starts when its standard input closes.
 ON_THE_MARK = """
-import sys, easytask_tui.service.starting.hosting, easytask_tui.service.starting.startup
+import sys, easytask_tui.service.starting.scheduler_thread, easytask_tui.service.starting.startup
 from easytask_tui.cli.main import main
 print(flush=True), sys.stdin.read(), main()
 """

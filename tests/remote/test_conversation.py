@@ -12,8 +12,8 @@ from easytask_tui.config.broker import read_broker
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.runners.assignment import assignment_for
 from easytask_tui.runners.files import AttemptFiles
-from easytask_tui.runners.ordering import assignment_for
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.remote import mirror
 from easytask_tui.runners.remote.broker import parts

@@ -14,7 +14,7 @@ from easytask_tui.cli.main import main
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import Mode
-from easytask_tui.service.starting.hosting import SchedulerThread
+from easytask_tui.service.starting.scheduler_thread import SchedulerThread
 from easytask_tui.service.starting.startup import open_scheduler
 from easytask_tui.service.transport import socket_address
 from tests.support.waiting import PATIENCE

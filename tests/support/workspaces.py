@@ -113,7 +113,10 @@ class Place:
             ["cmdline"]
         ):  # one that is to take over, or has stayed after a stop
             words = set(process.info["cmdline"] or ())
-            if str(self.root) in words and words & {"--take-over", "easytask_tui.service.starting.finishing"}:
+            if str(self.root) in words and words & {
+                "--take-over",
+                "easytask_tui.service.starting.result_reporter",
+            }:
                 _kill_tree(process)
         for _ in range(2):  # an order that was on its way may be claimed during the first round
             for process in self.claimants():

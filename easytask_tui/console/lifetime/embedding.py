@@ -10,7 +10,7 @@ from easytask_tui.service.starting.detach import start_detached
 
 if TYPE_CHECKING:
     from easytask_tui.service.scheduler import Scheduler
-    from easytask_tui.service.starting.hosting import SchedulerThread
+    from easytask_tui.service.starting.scheduler_thread import SchedulerThread
 
 
 class Embedding:
@@ -42,7 +42,7 @@ class Embedding:
     def open(self) -> None:
         """Takes the workspace's lock and loads the files, or raises WorkspaceError."""
         # A console that only attaches should not wait for these imports.
-        from easytask_tui.service.starting.hosting import SchedulerThread
+        from easytask_tui.service.starting.scheduler_thread import SchedulerThread
         from easytask_tui.service.starting.startup import open_scheduler
 
         self._scheduler = open_scheduler(self._workspace, Mode.EMBEDDED)

@@ -30,7 +30,7 @@ from easytask_tui.runners.local_runner import report_of, start_in
 from easytask_tui.runners.logs_folder import decided_at
 from easytask_tui.runners.order import Rejection
 from easytask_tui.runners.remote import mirror
-from easytask_tui.runners.remote.assigning import assignment_to_send
+from easytask_tui.runners.remote.assignment import assignment_to_send
 from easytask_tui.runners.remote.connections import Connections
 from easytask_tui.runners.remote.messages import (
     PROTOCOL,

@@ -22,8 +22,8 @@ from easytask_tui.engine.explain.wording import describe
 from easytask_tui.engine.model.changes import Incident
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.runners.files import AttemptFiles, Stream
+from easytask_tui.runners.host_order import ALWAYS_PASSED
 from easytask_tui.runners.merged_log import STDERR_LABEL, excerpt
-from easytask_tui.runners.placing import ALWAYS_PASSED
 
 _LAST_BYTES, _LAST_LINES = 4096, 20
 _LONGEST_SUBJECT = 200

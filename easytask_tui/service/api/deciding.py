@@ -22,7 +22,7 @@ from easytask_tui.engine.model.events import (
     refusal,
 )
 from easytask_tui.service import local_files
-from easytask_tui.service.api import refreshing, sections
+from easytask_tui.service.api import reload_plan, sections
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.roles import ApiCaller
 from easytask_tui.store.records import EventRecord
@@ -68,7 +68,7 @@ class Decider:
         self.events = list(sections.spelt_out(request.events(caller.name, state.settings), state.engine))[
             len(earlier) :
         ]
-        self.reloads: refreshing.Reloads = {}
+        self.reloads: reload_plan.Reloads = {}
         self._may_load, self._has_other_files = False, has_other_files
         self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target
         # Here, as only this thread may ask the engine.
@@ -80,7 +80,7 @@ class Decider:
     @property
     def needs_files(self) -> bool:
         verb = self._request.event
-        reads = verb in refreshing.VERBS or self._request.file is not None
+        reads = verb in reload_plan.VERBS or self._request.file is not None
         return reads and bool(self.events) and not self._caller.why_not(verb)
 
     def read_files(self) -> None:
@@ -89,12 +89,12 @@ class Decider:
             self._files = {event.target: self._file_for(event) for event in self.events}
         elif self.needs_files:
             state, request = self._state, self._request
-            now = refreshing.Active(state.workspace, state.settings, state.catalogue, state.engine.names)
+            now = reload_plan.Active(state.workspace, state.settings, state.catalogue, state.engine.names)
             targets = [event.target for event in self.events]
             self.reloads = (
-                refreshing.without_the_files(request.event, targets, now)
+                reload_plan.without_the_files(request.event, targets, now)
                 if self._has_other_files and not request.accept_files
-                else refreshing.read_files(request.event, targets, request.fingerprint, now)
+                else reload_plan.read_files(request.event, targets, request.fingerprint, now)
             )
 
     def _file_for(self, event: Event) -> str | Refused:
@@ -126,7 +126,7 @@ class Decider:
             return Answer(accepted=True, reason=f"debug is {'on' if on else 'off'}")
         if event.verb is Verb.TEST_ALERT:
             return self._test_alert(self._request.name, event.actor)
-        if event.verb in refreshing.VERBS:
+        if event.verb in reload_plan.VERBS:
             reload = self.reloads[event.target]
             self._check_what_it_loads(event, reload)
             if isinstance(reload, Refused):
@@ -145,7 +145,7 @@ class Decider:
             raise file
         return state.submit(replace(event, file=file) if isinstance(event, Force | Rerun) else event)
 
-    def _check_what_it_loads(self, event: Event, reload: refreshing.Reload | Refused) -> None:
+    def _check_what_it_loads(self, event: Event, reload: reload_plan.Reload | Refused) -> None:
         """Each name must be the sender's, both as it is loaded and as the files have it."""
         if event.rights.teams is None:
             return
@@ -154,7 +154,7 @@ class Decider:
             engine.check_rights(event, engine.full_name_in(event))
             return
         # The targets of one request are loaded together, so one that is refused must keep all from loading.
-        together = (each for each in self.reloads.values() if isinstance(each, refreshing.Reload))
+        together = (each for each in self.reloads.values() if isinstance(each, reload_plan.Reload))
         for each in () if self._may_load else together:
             for name in filter(None, (each.name, *each.differences.names)):
                 engine.check_rights(event, name, each.catalogue.jobs.get(name.partition("/")[0]))
@@ -182,7 +182,7 @@ class Decider:
         ]
 
 
-def _about_open_runs(engine: Engine, reload: refreshing.Reload) -> str:
+def _about_open_runs(engine: Engine, reload: reload_plan.Reload) -> str:
     found = reload.differences
     names = (*found.added, *found.changed, *found.removed, *found.renamed.values())
     changed = {name.partition("/")[0] for name in names}

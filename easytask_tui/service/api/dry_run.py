@@ -17,7 +17,7 @@ from easytask_tui.engine.model.events import Answer, Event, Verb
 from easytask_tui.engine.simulate.preview import Preview, preview
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import engine_copy, presence, renaming, server
-from easytask_tui.service.api import refreshing
+from easytask_tui.service.api import reload_plan
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.reading.read import Local, Read, ReadSet
@@ -96,7 +96,7 @@ def run(
         decider.read_files()
         events = [*decider.events, *(event for each in then for event in each.events(caller.name, settings))]
         found = preview(copy.engine, events, engine_copy.as_usual(reader, copy.engine.jobs), decider.decide)
-    loads = (each for each in decider.reloads.values() if isinstance(each, refreshing.Reload))
+    loads = (each for each in decider.reloads.values() if isinstance(each, reload_plan.Reload))
     lines = (line for each in loads for line in each.details(_LINES_OF_DETAIL))
     return DryRun(
         replace(found, answers=decider.final_answers(found.answers)), [*islice(lines, _LINES_OF_DETAIL)]
@@ -112,7 +112,7 @@ def ask(
     """
     health = presence.probe(place, _HEALTH_TIMEOUT)
     bodies = [each.model_dump(mode="json", by_alias=True, exclude_defaults=True) for each in (request, *then)]
-    if not (health.is_alive and request.event in refreshing.VERBS):
+    if not (health.is_alive and request.event in reload_plan.VERBS):
         return _DryRuns(reads.form).dry_run(bodies, health.store_error, now)
     # Only the scheduler need be able to read the files, and only it has the secrets that were loaded.
     reply = server.request(place, "/events", bodies[0] | {"dry_run": True})
@@ -137,6 +137,6 @@ class _DryRuns(ReadSet):
 
 def _jobs_needed(reader: Reader, requests: Sequence[EventRequest]) -> list[str] | None:
     """None is all of them."""
-    if any(each.event in (*refreshing.VERBS, Verb.ACKNOWLEDGE) or not each.all_targets for each in requests):
+    if any(each.event in (*reload_plan.VERBS, Verb.ACKNOWLEDGE) or not each.all_targets for each in requests):
         return None
     return engine_copy.jobs_of(reader, [target for each in requests for target in each.all_targets])

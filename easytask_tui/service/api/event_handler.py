@@ -13,7 +13,7 @@ from easytask_tui.engine.explain.files import about_earlier_files, awaits_a_list
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import saved_outlines
-from easytask_tui.service.api import refreshing
+from easytask_tui.service.api import reload_plan
 from easytask_tui.service.api.deciding import Decider
 from easytask_tui.service.api.requests import EventRequest, StopRequest
 from easytask_tui.service.log import log
@@ -57,7 +57,7 @@ class EventHandler:
     async def _answer(self, request: EventRequest, caller: ApiCaller) -> list[Answer]:
         """Refreshes and requests with several targets let the loop go on meanwhile, and take turns."""
         scheduler = self._scheduler
-        is_a_refresh = request.event in refreshing.VERBS
+        is_a_refresh = request.event in reload_plan.VERBS
         is_long = is_a_refresh or len(request.all_targets) > 1 or any(map(section_in, request.all_targets))
         async with self._long_request if is_long else nullcontext():
             if is_a_refresh:
@@ -131,7 +131,7 @@ class EventHandler:
                 answer = decider.decide(event)
                 loaded = decider.reloads.get(event.target) if answer.accepted else None
                 differences = []
-                if isinstance(loaded, refreshing.Reload):
+                if isinstance(loaded, reload_plan.Reload):
                     differences = loaded.details()
                     answer = replace(answer, reached=(*answer.reached, *loaded.differences.reached))
                 answers.append(self._record(answer, request, caller, differences))

@@ -6,7 +6,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import compare
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.definitions.incremental_load import read_again
-from easytask_tui.service.api.refreshing import setting_details
+from easytask_tui.service.api.reload_plan import setting_details
 from easytask_tui.service.on_disk import OnDisk
 from easytask_tui.service.scheduler import Scheduler
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.service import lock
 from easytask_tui.service.presence import Mode, settled
-from easytask_tui.service.starting.hosting import SchedulerThread
+from easytask_tui.service.starting.scheduler_thread import SchedulerThread
 from easytask_tui.service.starting.startup import AlreadyRunning, open_scheduler
 from easytask_tui.service.transport import NoScheduler
 

@@ -18,7 +18,7 @@ from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import PutOnHold, Refused
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.service import saved_outlines, state_folder, taking_the_store
-from easytask_tui.service.api.refreshing import LINES_STORED, setting_details
+from easytask_tui.service.api.reload_plan import LINES_STORED, setting_details
 from easytask_tui.service.client import Sender
 from easytask_tui.service.loading import read_files
 from easytask_tui.service.lock import Lock

@@ -2,7 +2,7 @@ import pytest
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.differences import compare
-from easytask_tui.service.api.refreshing import setting_details
+from easytask_tui.service.api.reload_plan import setting_details
 
 
 def with_fields(**fields):

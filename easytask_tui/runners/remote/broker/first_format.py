@@ -6,7 +6,7 @@ from typing import Any
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source, Task
 from easytask_tui.engine.model.attempts import Launch
-from easytask_tui.runners.ordering import assignment_for
+from easytask_tui.runners.assignment import assignment_for
 from easytask_tui.runners.remote.spool import Spool
 
 

@@ -11,10 +11,10 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.differences import Differences, compare
 from easytask_tui.definitions.fingerprint import fingerprint
+from easytask_tui.definitions.incremental_load import read_again
+from easytask_tui.definitions.load_by_name import PartialRefresh, refresh_calendars
 from easytask_tui.definitions.loader import Loaded
 from easytask_tui.definitions.names import Names, UnknownName
-from easytask_tui.definitions.load_by_name import PartialRefresh, refresh_calendars
-from easytask_tui.definitions.incremental_load import read_again
 from easytask_tui.definitions.renames import full_names
 from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.service import state_folder

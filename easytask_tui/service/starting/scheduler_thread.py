@@ -16,8 +16,8 @@ from easytask_tui.service.api.listeners import Listeners
 from easytask_tui.service.log import log, logging_to
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import REPLACED, Scheduler
-from easytask_tui.service.starting import finishing
-from easytask_tui.service.starting.leading import Leading
+from easytask_tui.service.starting import result_reporter
+from easytask_tui.service.starting.leader import Leader
 from easytask_tui.store.database import StoreAway
 
 _WHERE = {
@@ -67,7 +67,7 @@ class SchedulerThread:
         scheduler, membership = self._scheduler, self._scheduler.membership
         self._listeners.close()
         if membership and scheduler.stopped_by == "STOP":
-            with finishing.leaving(scheduler.workspace, membership):
+            with result_reporter.leaving(scheduler.workspace, membership):
                 scheduler.close()
         else:
             scheduler.close()
@@ -126,7 +126,7 @@ class SchedulerThread:
             raise StoreAway(f"the scheduler did not start, as it {scheduler.buffer.error}")
         async with self._listeners.serving(partial(routes.application, scheduler)):
             leading = scheduler.membership and asyncio.create_task(
-                Leading(scheduler, scheduler.membership).run()
+                Leader(scheduler, scheduler.membership).run()
             )
             self.ready.set()
             on_ready()

@@ -1,6 +1,6 @@
 """Writing the assignment for a launch.
 
-This runs in the scheduler, whichever host runs the command. What depends on that host is in `placing.py`.
+This runs in the scheduler, whichever host runs the command. What depends on that host is in `host_order.py`.
 """
 
 import json

@@ -8,7 +8,7 @@ from functools import partial
 from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.service.api import health
-from easytask_tui.service.api.refreshing import OTHER_FILES
+from easytask_tui.service.api.reload_plan import OTHER_FILES
 from easytask_tui.service.peers import machine_agent, relay
 from easytask_tui.service.peers.membership import Membership, Says, Topic, says
 from easytask_tui.service.peers.supplies import NeededSupplies, Supplies, lacking
@@ -20,7 +20,7 @@ _LOOK_EVERY = 0.5
 TO_COPY_FILES = 10.0  # after a reload, before it is a problem that a standby has the old ones
 
 
-class Leading:
+class Leader:
     def __init__(self, scheduler: Scheduler, membership: Membership) -> None:
         self._scheduler, self._membership = scheduler, membership
         self._differs_since: dict[str, float] = {}  # by place

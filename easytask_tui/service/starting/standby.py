@@ -13,7 +13,7 @@ from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service import state_folder, stores, taking_the_store
-from easytask_tui.service.api import gate, health, refreshing
+from easytask_tui.service.api import gate, health, reload_plan
 from easytask_tui.service.api.admission import Admission
 from easytask_tui.service.api.gate import CALLER, IS_RELAYED, refuse
 from easytask_tui.service.api.listeners import Listeners
@@ -27,7 +27,7 @@ from easytask_tui.service.peers.own_files import OwnFiles, for_this_machine
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.roles import ApiCaller, Role
 from easytask_tui.service.server import HttpReply
-from easytask_tui.service.starting import finishing
+from easytask_tui.service.starting import result_reporter
 from easytask_tui.service.threads import abandonable
 from easytask_tui.store.archive import loaded_settings
 from easytask_tui.store.database import DatabaseServer, StoreAway, StoreError
@@ -45,7 +45,7 @@ def _without_rights(own: Settings) -> Settings:
     return own.model_copy(update={"api": None, "operators": (), "roles": {}})
 
 
-class Waiting:
+class Standby:
     """`run` blocks the thread that calls it. Any thread, or a signal handler, may call `stop`."""
 
     mode = Mode.SERVICE
@@ -78,7 +78,11 @@ class Waiting:
             with logging_to(self.workspace):
                 asyncio.run(self._wait(on_ready))
         finally:
-            with finishing.leaving(self.workspace, self._membership) if self.is_stopped else nullcontext():
+            with (
+                result_reporter.leaving(self.workspace, self._membership)
+                if self.is_stopped
+                else nullcontext()
+            ):
                 self._membership.close()
 
     async def _wait(self, on_ready: Callable[[list[str]], None]) -> None:
@@ -160,7 +164,7 @@ class Waiting:
 
     async def _event(self, request: web.Request) -> web.Response:
         wanted = EventRequest.model_validate_json(await request.read())
-        loads_files = wanted.event in refreshing.VERBS - {Verb.ENABLE_TASK}
+        loads_files = wanted.event in reload_plan.VERBS - {Verb.ENABLE_TASK}
         is_from_here = IS_RELAYED in request  # the socket's callers see this machine's files
         if loads_files and is_from_here and (leader := self._membership.roster.leader):
             theirs = await abandonable(partial(self._membership.peers.ask, leader, Topic.FILES))

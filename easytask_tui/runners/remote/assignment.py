@@ -7,8 +7,8 @@ from pathlib import Path
 from easytask_tui.config.profiles import is_in_workspace, places_for
 from easytask_tui.config.settings import Settings
 from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.runners.assignment import assignment_for
 from easytask_tui.runners.order import Assignment, Rejection
-from easytask_tui.runners.ordering import assignment_for
 from easytask_tui.runners.secrets import Undeclared
 
 _LARGEST_PROFILE = 100_000  # it must fit in one environment variable

@@ -13,23 +13,23 @@ from easytask_tui.service.peers.membership import lock_identity
 from easytask_tui.service.peers.own_files import OwnFiles
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
-from easytask_tui.service.starting.hosting import SchedulerThread
+from easytask_tui.service.starting.scheduler_thread import SchedulerThread
+from easytask_tui.service.starting.standby import Standby
 from easytask_tui.service.starting.startup import AsStandby, open_scheduler, take_lock
-from easytask_tui.service.starting.waiting import Waiting
 from easytask_tui.store.database import DatabaseServer, LeaseHeld, StoreAway, present_format
 from easytask_tui.store.postgres.peers import Peers, PeerStage
 
 _TRY_AGAIN_AFTER = 0.5
 
 
-class Serving:
+class ServiceProcess:
     """Any thread, or a signal handler, may call `stop`."""
 
     def __init__(
         self, workspace: Workspace, announce: Callable[[list[str]], None], when_stoppable: Callable[[], None]
     ) -> None:
         self._workspace, self._announce, self._when_stoppable = workspace, announce, when_stoppable
-        self._role: SchedulerThread | Waiting | None = None
+        self._role: SchedulerThread | Standby | None = None
         self._stopped_for: str | None = None
         self._has_started = False
         self._last_leader: str | None = None  # until a takeover from it has gone through
@@ -81,7 +81,7 @@ class Serving:
                         "another scheduler leads, so --held would hold nothing.\n"
                         "  Leave it out, and use `easytask events hold --all`."
                     ) from None
-            waiting = Waiting(self._workspace, server, *standby)
+            waiting = Standby(self._workspace, server, *standby)
             self._last_leader = waiting.last_leader
             self._take_on(waiting)
             waiting.run(self._started)
@@ -103,7 +103,7 @@ class Serving:
         host.check_ending()
         return False
 
-    def _take_on(self, role: SchedulerThread | Waiting) -> None:
+    def _take_on(self, role: SchedulerThread | Standby) -> None:
         self._role = role
         self._when_stoppable()
         if self._stopped_for:
