@@ -1,7 +1,5 @@
 """Users' text, made safe to draw and cut to size. Widths are in cells, not characters."""
 
-from collections.abc import Sequence
-
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
@@ -43,12 +41,6 @@ def fitted(text: Text, width: int) -> Text:
 def spread(left: Text, right: Text, width: int) -> Text:
     """Puts one text at each end of a line. The left one is cut if room is short."""
     return Text.assemble(fitted(left, width - right.cell_len), right)
-
-
-def in_columns(cells: Sequence[Text], widths: Sequence[int], gap: str = " ") -> Text:
-    """The last cell has no width: it takes what is left."""
-    *sized, last = cells
-    return Text(gap).join([*map(fitted, sized, widths), last])
 
 
 def has_every_word(text: str, query: str) -> bool:

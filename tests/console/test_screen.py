@@ -2,7 +2,7 @@
 
 from rich.cells import cell_len
 
-from easytask_tui.console.grid.cells import Painter
+from easytask_tui.console.grid import cells
 from tests.support.waiting import eventually
 from tests.support.workspaces import gated
 
@@ -74,14 +74,12 @@ async def test_keys_move_fold_and_filter(make_workspace, console):
 
 async def test_only_the_lines_on_screen_are_drawn(make_workspace, console, monkeypatch):
     place = make_workspace(group("big", 2000))
-    drawn, line = set(), Painter.line
-    monkeypatch.setattr(
-        Painter, "line", lambda self, row, *rest: drawn.add(row.name) or line(self, row, *rest)
-    )
+    drawn, cells_of = set(), cells.cells_of
+    monkeypatch.setattr(cells, "cells_of", lambda row, *rest: drawn.add(row.name) or cells_of(row, *rest))
     async with console(place.workspace, size=(80, 24)) as seat:
         await seat.press("end")
         await seat.sees("▌", "task-01999")
-    assert len(drawn) < 60
+    assert 0 < len(drawn) < 60
 
 
 async def test_only_the_cells_that_change_are_sent_to_the_terminal(make_workspace, console, monkeypatch):

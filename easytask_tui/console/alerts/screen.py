@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from rich.text import Text
 
 from easytask_tui.console.action import KeyAction
-from easytask_tui.console.alerts.lines import Painter
+from easytask_tui.console.alerts import lines
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.table import Cell, SizedTable
 from easytask_tui.console.text import one_line
 from easytask_tui.store.records import Delivery
 
@@ -18,11 +19,11 @@ _LATEST = 500  # of all alerts, and again of the undelivered
 
 
 class AlertsScreen(ListScreen[Sequence[Delivery]]):
+    table = lines.TABLE
     least_below = 8
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._painter = Painter(self._live, self._look)
         self._alerts: Sequence[Delivery] = ()
 
     def prepare_read(self) -> Callable[[], Sequence[Delivery]]:
@@ -65,36 +66,29 @@ class AlertsScreen(ListScreen[Sequence[Delivery]]):
     def draw_title(self, width: int) -> Text:
         look, outcomes = self._look, Counter(each.outcome for each in self._alerts)
         waiting = outcomes["sending"] + outcomes["retrying"]
-        parts = [
-            Text(" Alerts", look.strong),
-            Text(
-                f"{waiting}{'+' * (waiting >= _LATEST)} undelivered" * bool(waiting), f"bold {look.warning}"
-            ),
-            Text(f"{outcomes['given up']} given up" * bool(outcomes["given up"]), look.bad),
-            Text(f"the latest {_LATEST}" if self.count >= _LATEST else "newest first", look.muted),
-        ]
-        return Text("   ").join(part for part in parts if part)
+        parts = [Text(" Alerts", look.strong)]
+        if waiting:
+            count = f"{waiting}+" if waiting >= _LATEST else waiting
+            parts.append(Text(f"{count} undelivered", f"bold {look.warning}"))
+        if outcomes["given up"]:
+            parts.append(Text(f"{outcomes['given up']} given up", look.bad))
+        parts.append(Text(f"the latest {_LATEST}" if self.count >= _LATEST else "newest first", look.muted))
+        return Text("   ").join(parts)
 
-    def draw_above(self, width: int) -> list[Text]:
-        return [self._painter.heading(width)]
-
-    def draw_line(self, index: int, width: int) -> Text:
-        return self._painter.line(self._alerts[index], width, at_cursor=index == self.cursor)
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
+        return lines.cells_of(self._alerts[index], self._live, self._look)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
         alert = self._alerts[self.cursor]
         title = rule(Text(one_line(alert.subject), self._look.strong), width, self._look)
-        lines = self._painter.in_full(alert)[:room]
-        return [title, *(part for line in lines for part in self.wrapped(line, width))]
+        in_full = lines.in_full(alert, self._live, self._look)[:room]
+        return [title, *(part for line in in_full for part in self.wrapped(line, width))]
 
     def footer_actions(self) -> list[KeyAction]:
-        aimed = bool(self.subject().rows)
-        return [
-            each
-            for each in super().footer_actions()
-            if each.id != "debug"
-            and (aimed or not (each.sends or each.id in ("show_in_grid", "why", "logs")))
-        ]
+        actions = [each for each in super().footer_actions() if each.id != "debug"]
+        if self.subject().rows:
+            return actions
+        return [each for each in actions if not each.sends and each.id not in ("show_in_grid", "why", "logs")]
 
     def legend(self) -> list[tuple[str, str]]:
         return [

@@ -1,57 +1,46 @@
 """How an event is drawn: as one line of the list, and in full."""
 
+from collections.abc import Sequence
+
 from rich.text import Text
 
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
-from easytask_tui.console.text import fitted, in_columns, lines_of, one_line, shortened
+from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table, by_width
+from easytask_tui.console.text import lines_of, one_line
 from easytask_tui.store.records import EventRecord
 
 _LONGEST_SHOWN = 400  # characters of an answer or a note, in the list
+_EVENT = Column("EVENT", by_width({0: 14, 110: 19, 150: 23}))
+TABLE = Table(
+    [
+        Column("WHEN", by_width({0: 10, 110: 11})),
+        _EVENT,
+        Column("TARGET", by_width({0: 18, 110: 24, 150: 30})),
+        Column("WHO", by_width({0: 7, 110: 10, 150: 12})),
+        Column("FROM", by_width({0: 9, 110: 10, 150: 15})),
+        Column("ANSWER"),
+    ],
+    spare=0,
+)
 
 
-def _widths(width: int) -> tuple[int, ...]:
-    """Of when, event, target, who and from. The answer has what is left."""
-    if width >= 150:
-        return 11, 23, 30, 12, 15
-    return (11, 19, 24, 10, 10) if width >= 110 else (10, 14, 18, 7, 9)
-
-
-def _columns(width: int, *cells: Text) -> Text:
-    return in_columns(cells, _widths(width))
-
-
-def heading(look: Look, width: int) -> Text:
-    titles = map(Text, ("WHEN", "EVENT", "TARGET", "WHO", "FROM", "ANSWER"))
-    return Text.assemble("  ", _columns(width, *titles), style=look.muted)
-
-
-def line(event: EventRecord, clock: Clock, look: Look, width: int, *, at_cursor: bool) -> Text:
-    _, verb_width, target_width, *_ = _widths(width)
-    is_admin = event.origin == "scheduler"
-    verb = event.event if len(event.event) <= verb_width else event.event.replace("_TASK", "", 1)
+def cells_of(event: EventRecord, table: SizedTable, clock: Clock, look: Look) -> Sequence[Cell]:
+    verb = event.event if len(event.event) <= table.width_of(_EVENT) else event.event.replace("_TASK", "", 1)
     answer = Text.assemble(
         ("✓ ", look.good) if event.accepted else ("✗ ", look.bad),
         (f"“{one_line(event.note[:_LONGEST_SHOWN])}” " if event.note else "", look.warning),
         (one_line(event.reason[:_LONGEST_SHOWN]), look.muted if event.accepted else look.bad),
     )
-    cells = _columns(
-        width,
+    return (
         Text(clock.moment(event.at), look.muted),
-        Text(
-            shortened(verb, verb_width),
-            look.cursor_name if at_cursor else look.accent if is_admin else look.strong,
-        ),
-        Text(shortened(_target(event), target_width)),
+        Name(verb, look.accent if event.origin == "scheduler" else look.strong),
+        Name(_target(event)),
         Text(one_line(event.actor)),
         Text(one_line(event.origin), look.muted),
         answer,
     )
-    drawn = fitted(Text.assemble(("▌ " if at_cursor else "  ", look.accent), cells), width)
-    if at_cursor:
-        drawn.stylize_before(look.cursor_line)
-    return drawn
 
 
 def _target(event: EventRecord) -> str:

@@ -18,6 +18,7 @@ from easytask_tui.console.drawing import Drawn, Pane
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.table import Room
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.store.records import EventRecord
 
@@ -87,10 +88,9 @@ class AuditScreen(FullScreen):
 
     def draw_title(self, width: int) -> Text:
         window, look = self.window, self._look
-        title = Text.assemble(
-            (" Events", look.strong),
-            (f"   {window.total:,} in all, newest first" * window.is_read, look.muted),
-        )
+        title = Text.assemble((" Events", look.strong))
+        if window.is_read:
+            title.append(f"   {window.total:,} in all, newest first", look.muted)
         return spread(title, Text("↑ newer ones above " if self._top else "", look.warning), width)
 
     @property
@@ -100,24 +100,24 @@ class AuditScreen(FullScreen):
 
     def _draw_list(self, width: int) -> list[Text]:
         window, look, top = self.window, self._look, self._top
+        table = lines.TABLE.fit(Room(width), look)
         drawn = [
-            lines.line(event, self._live.clock, look, width, at_cursor=number == window.line)
+            table.line(lines.cells_of(event, table, self._live.clock, look), at_cursor=number == window.line)
             for number, event in enumerate(window.events[top : top + self._page], top)
         ]
         nothing = f"No event has “{one_line(window.query)}” in it." if window.query else "No events yet."
         nothing = nothing if window.is_read else "The events have not been read yet."
-        return [lines.heading(look, width), *(drawn or [Text(), Text(f"  {nothing}", look.muted)])]
+        return [table.heading(), *(drawn or [Text(), Text(f"  {nothing}", look.muted)])]
 
     @property
     def filter_text(self) -> str:
         return self.window.query
 
     def footer_actions(self) -> list[KeyAction]:
-        aimed = bool(self.subject().rows)
-        idle = {"debug"} | (set() if aimed else {"show_in_grid"})
-        return [
-            each for each in super().footer_actions() if each.id not in idle and (aimed or not each.sends)
-        ]
+        actions = [each for each in super().footer_actions() if each.id != "debug"]
+        if self.subject().rows:
+            return actions
+        return [each for each in actions if not each.sends and each.id != "show_in_grid"]
 
     def prompt_hint(self) -> str:
         count = len(self.window.events)

@@ -7,11 +7,12 @@ from rich.text import Text
 
 from easytask_tui.console.action import KeyAction, with_labels, with_ranks
 from easytask_tui.console.actions import IN_A_RUN, key_for
-from easytask_tui.console.forecast.lines import Painter, needs_attention
+from easytask_tui.console.forecast import lines
 from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.table import Cell, SizedTable
 from easytask_tui.console.text import has_every_word, one_line, shortened, spread
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.phrases import counted
@@ -30,6 +31,7 @@ _LEGEND = [
 
 
 class ForecastScreen(ListScreen[Forecast]):
+    table = lines.TABLE
     keys_can_wait = 0.5
     least_below = 4
 
@@ -39,7 +41,6 @@ class ForecastScreen(ListScreen[Forecast]):
         self._items: Sequence[Coming | NextTrigger] = ()
         self._hours, self._query = 24, ""
         self._only: str | None = None  # a job
-        self._widest_name = 0
         self._asked_until, self._is_cut_short = 0.0, False
         self._summary = Text()
 
@@ -62,7 +63,7 @@ class ForecastScreen(ListScreen[Forecast]):
         items = self._items = [each for each in every if has_every_word(each.job, self._query)]
         own = (index for index, each in enumerate(items) if each.job == job)
         self.put_cursor(min(own, key=lambda index: abs(items[index].at - at), default=0))
-        self._widest_name = max((cell_len(each.job) for each in items), default=0)
+        self.widest_name = max((cell_len(each.job) for each in items), default=0)
         self._summary = self._summed_up([each for each in items if isinstance(each, Coming)])
 
     @property
@@ -113,7 +114,8 @@ class ForecastScreen(ListScreen[Forecast]):
         about = f", around {shortened(self._only, width // 4)}" if self._only else ""
         assumption = "if tasks succeed in their usual time " if not self.is_reading else "calculating… "
         title = Text(f" Forecast for {reach}{about}", look.strong)
-        return spread(title, Text(assumption * (title.cell_len + len(assumption) < width), look.muted), width)
+        has_room = title.cell_len + len(assumption) < width
+        return spread(title, Text(assumption if has_room else "", look.muted), width)
 
     def _summed_up(self, streaks: Sequence[Coming]) -> Text:
         look = self._look
@@ -131,33 +133,39 @@ class ForecastScreen(ListScreen[Forecast]):
         )
         bad, held = runs(lambda each: each.first.state in BAD), runs(lambda each: each.first.state in HELD)
         skipped = runs(lambda each: each.first.state is State.SKIPPED)
-        more = "at least " * any(each.goes_on for each in streaks)
-        parts = [
-            Text(f"{more}{counted(runs(lambda _: True), 'run')}", look.strong),
-            Text(f"{counted(at_risk, 'deadline')} at risk" * bool(at_risk), f"bold {look.bad}"),
-            Text(f"{bad:,} expected to fail" * bool(bad), look.bad),
-            Text(f"{held:,} frozen" * bool(held), look.ink(State.FREEZE)),
-            Text(f"{skipped:,} skipped" * bool(skipped), look.ink(State.SKIPPED)),
-        ]
-        return Text(" ") + Text("   ").join(part for part in parts if part)
+        total = counted(runs(lambda _: True), "run")
+        parts = [Text(f"at least {total}" if any(each.goes_on for each in streaks) else total, look.strong)]
+        if at_risk:
+            parts.append(Text(f"{counted(at_risk, 'deadline')} at risk", f"bold {look.bad}"))
+        if bad:
+            parts.append(Text(f"{bad:,} expected to fail", look.bad))
+        if held:
+            parts.append(Text(f"{held:,} frozen", look.ink(State.FREEZE)))
+        if skipped:
+            parts.append(Text(f"{skipped:,} skipped", look.ink(State.SKIPPED)))
+        return Text(" ") + Text("   ").join(parts)
 
-    def draw_above(self, width: int) -> list[Text]:
+    def draw_above(self, table: SizedTable) -> list[Text]:
         found, look, clock = self._found, self._look, self._live.clock
         assert found
-        self._painter = Painter(found, look, clock, width, self._widest_name)
-        cut = f"It stops at {clock.moment(found.until)}: later runs not shown."
-        warning = [Text(f" {cut}", look.warning)] * self._is_cut_short
-        return [self._summary, *warning, *self._painter.heading()]
+        above = [self._summary]
+        if self._is_cut_short:
+            above.append(
+                Text(f" It stops at {clock.moment(found.until)}: later runs not shown.", look.warning)
+            )
+        return [*above, *lines.heading(found, table, clock, look)]
 
-    def draw_line(self, index: int, width: int) -> Text:
-        return self._painter.line(self._items[index], at_cursor=index == self.cursor)
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
+        assert self._found
+        return lines.cells_of(self._items[index], self._found, table, self._live.clock, self._look)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
-        item = self._items[self.cursor]
-        title, words = self._painter.caption(item)
-        lines = [*[Text()] * (room > self.least_below), title]
-        lines += (part for line in words for part in self.wrapped(line, width))
-        return [*lines, *self._painter.members(item, room - len(lines))]
+        assert self._found
+        item, look, clock = self._items[self.cursor], self._look, self._live.clock
+        title, words = lines.caption(item, self._found.since, width, clock, look)
+        below = [Text(), title] if room > self.least_below else [title]
+        below += (part for line in words for part in self.wrapped(line, width))
+        return [*below, *lines.members(item, width, room - len(below), clock, look)]
 
     @property
     def filter_text(self) -> str:
@@ -178,12 +186,8 @@ class ForecastScreen(ListScreen[Forecast]):
     async def action_perform(self, name: str) -> None:
         """A run to come has no id, and the event must not reach another."""
         item = self._item
-        if (
-            name in IN_A_RUN
-            and self._app.can_send
-            and item
-            and not (isinstance(item, Coming) and item.is_open)
-        ):
+        is_yet_to_open = item is not None and not (isinstance(item, Coming) and item.is_open)
+        if name in IN_A_RUN and self._app.can_send and is_yet_to_open:
             self._app.refuse(
                 f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}."
             )
@@ -208,7 +212,9 @@ class ForecastScreen(ListScreen[Forecast]):
 
     async def do_next_problem(self) -> None:
         after = (*range(self.cursor + 1, self.count), *range(min(self.cursor + 1, self.count)))
-        if (index := next((each for each in after if needs_attention(self._items[each])), None)) is None:
+        if (
+            index := next((each for each in after if lines.needs_attention(self._items[each])), None)
+        ) is None:
             self._app.tell(Notice("Nothing here is at risk, frozen or expected to fail."))
         else:
             await self.move_to(index)

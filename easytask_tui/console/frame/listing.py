@@ -15,7 +15,8 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.text import fitted, one_line, spread
+from easytask_tui.console.table import Cell, Room, SizedTable, Table
+from easytask_tui.console.text import one_line, spread
 from easytask_tui.service.threads import abandonable
 from easytask_tui.service.transport import NoAnswer, NoScheduler
 
@@ -25,6 +26,7 @@ _Found = TypeVar("_Found")
 class ListScreen(FullScreen, Generic[_Found]):
     """Only the lines on screen are drawn, so nothing here grows with their number."""
 
+    table: Table
     keys_can_wait = 2.0  # the most seconds that a read may hold up the keys
     pause_factor = 5  # the pause between reads, as a multiple of their time; it leaves time for keys
     least_below = 3  # lines kept for `draw_below`
@@ -35,6 +37,7 @@ class ListScreen(FullScreen, Generic[_Found]):
         self.outdated = asyncio.Event()
         self.superseded = threading.Event()  # set when the running read is no longer wanted
         self.top = self._cursor = 0
+        self.widest_name = 0  # for the widths of the columns
         self.sheet = Drawn(self._draw_sheet, id="sheet")
         self.sheet.styles.height = "1fr"
         self._reading = asyncio.Lock()
@@ -60,12 +63,15 @@ class ListScreen(FullScreen, Generic[_Found]):
     def why_empty(self) -> str:
         raise NotImplementedError
 
-    def draw_above(self, width: int) -> list[Text]:
+    def draw_above(self, table: SizedTable) -> list[Text]:
+        return [table.heading()]
+
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
         raise NotImplementedError
 
-    def draw_line(self, index: int, width: int) -> Text:
-        """It starts in the second cell; the first is the cursor's."""
-        raise NotImplementedError
+    @property
+    def is_dimmed(self) -> bool:
+        return False
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
         raise NotImplementedError
@@ -127,8 +133,9 @@ class ListScreen(FullScreen, Generic[_Found]):
                 if superseded.is_set():
                     return
                 # The banner tells of a lost connection. What was read stays, unless something else is wanted.
-                keeps = isinstance(error, NoScheduler | NoAnswer) and not (self._is_waiting or self._error)
-                self._error = "" if keeps else one_line(str(error))
+                is_cut_off = isinstance(error, NoScheduler | NoAnswer)
+                has_lines_to_keep = not (self._is_waiting or self._error)
+                self._error = "" if is_cut_off and has_lines_to_keep else one_line(str(error))
                 self.outdated.set()
             self._is_waiting, self._last_read_took = superseded.is_set(), time.monotonic() - began
             self.show()
@@ -142,29 +149,27 @@ class ListScreen(FullScreen, Generic[_Found]):
     def wrapped(self, words: Text, width: int) -> list[Text]:
         return [Text.assemble(" ", line) for line in wrap(self, words, width - 2)]
 
+    def sized_table(self, width: int) -> SizedTable:
+        return self.table.fit(Room(width, self.widest_name), self._look)
+
     def _draw_sheet(self, width: int) -> list[Text]:
         look, height = self._look, self.sheet.size.height
         if self._error or not self.count:
             words = self._error or ("Loading…" if self._is_waiting else self.why_empty())
             return [Text(), *self.wrapped(Text(words, look.muted), width)]
-        above = self.draw_above(width)[-max(height - 2, 1) :]
+        table = self.sized_table(width)
+        above = self.draw_above(table)[-max(height - 2, 1) :]
         self._first_line, self.page = len(above), max(height - len(above) - self.least_below, 1)
         cursor = self.cursor
         self.top = max(min(max(self.top, cursor - self.page + 1), cursor, self.count - self.page), 0)
-        lines = [self._line(index, width) for index in range(self.top, self.count)[: self.page]]
+        lines = [
+            table.line(self.cells_of(index, table), at_cursor=index == cursor, is_dimmed=self.is_dimmed)
+            for index in range(self.top, self.count)[: self.page]
+        ]
         for line, hidden, sign in ((0, self.top, "↑"), (-1, self.top + self.page < self.count, "↓")):
             if hidden:
                 lines[line] = spread(lines[line][: width - 1], Text(sign, look.accent), width)
         return [*above, *lines, *self.draw_below(width, max(height - len(above) - len(lines), 0))]
-
-    def _line(self, index: int, width: int) -> Text:
-        at_cursor = index == self.cursor
-        line = Text.assemble(
-            ("▌" if at_cursor else " ", self._look.accent), fitted(self.draw_line(index, width), width - 2)
-        )
-        if at_cursor:
-            line.stylize_before(self._look.cursor_line)
-        return line
 
     # The cursor
 

@@ -11,11 +11,12 @@ from textual.strip import Strip
 
 from easytask_tui.console.drawing import changed_cells, strip_of, wrap
 from easytask_tui.console.frame.screen import WHEEL_LINES
-from easytask_tui.console.grid.cells import GridColumns, Painter, columns_for, is_on_fold
+from easytask_tui.console.grid import cells
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.console.rows.tree import is_heading
+from easytask_tui.console.table import Room, SizedTable
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.rows import Row
 
@@ -28,8 +29,7 @@ class Grid(ScrollView, can_focus=False):
 
     def __init__(self, live: Live, look: Look) -> None:
         super().__init__(id="grid")
-        self._outline, self._look = live.outline, look
-        self._painter = Painter(live, look)
+        self._live, self._outline, self._look = live, live.outline, look
         self._arrangement: object = None  # the one that is drawn
         self._strips: dict[int, Strip] = {}  # what is drawn, by line on screen
         self._window: object = None  # the scroll and size that those are for
@@ -43,8 +43,8 @@ class Grid(ScrollView, can_focus=False):
         return self.size.width - 1  # the scrollbar's, whether or not it shows
 
     @property
-    def _columns(self) -> GridColumns:
-        return columns_for(self._width, self._outline.widest_name)
+    def _table(self) -> SizedTable:
+        return cells.TABLE.fit(Room(self._width, self._outline.widest_name), self._look)
 
     @property
     def _drawn(self) -> dict[int, Strip]:
@@ -58,12 +58,17 @@ class Grid(ScrollView, can_focus=False):
         return drawn[y]
 
     def _paint(self, y: int) -> Strip:
-        outline, top = self._outline, self.scroll_offset.y
+        outline, table, top = self._outline, self._table, self.scroll_offset.y
         if y == 0:
             first = outline.at(top)
-            line = self._painter.heading(self._columns, first.job if first and first.is_member else None)
+            inside = first.job if first and first.is_member else None
+            line = cells.heading(table, outline.order, inside, self._look)
         elif row := outline.at(top + y - 1):
-            line = self._painter.line(row, self._columns, self._width)
+            line = table.line(
+                cells.cells_of(row, table, self._live, self._look),
+                at_cursor=row.name == outline.focus,
+                is_dimmed=self._live.is_outdated,
+            )
         elif outline.query and not len(outline):
             lines = self._why_empty()
             line = lines[y - 1] if y <= len(lines) else Text()
@@ -82,21 +87,22 @@ class Grid(ScrollView, can_focus=False):
         self.show_cursor()
 
     def on_click(self, click: events.Click) -> None:
-        outline = self._outline
+        outline, table = self._outline, self._table
         if click.widget is not self or click.button != 1:
             return
-        if click.y == 0 and (order := self._columns.order_at(click.x)):
+        if click.y == 0 and (column := table.column_at(click.x)) in cells.SORTS:
+            order = cells.SORTS[column]
             outline.sort(SortOrder.FILE if order is outline.order else order)
         elif click.y and (row := outline.at(line := self.scroll_offset.y + click.y - 1)):
             outline.move_to(line)
-            if is_on_fold(row, click.x) or click.chain == 2:
+            if cells.is_on_fold(row, click.x, table) or click.chain == 2:
                 outline.fold(row.name, not outline.is_folded(row.name))
         self.post_message(self.Rearranged())
 
-    def _on_mouse_scroll_up(self, turn: events.MouseScrollUp) -> None:
+    def on_mouse_scroll_up(self, turn: events.MouseScrollUp) -> None:
         self._roll(turn, -WHEEL_LINES)
 
-    def _on_mouse_scroll_down(self, turn: events.MouseScrollDown) -> None:
+    def on_mouse_scroll_down(self, turn: events.MouseScrollDown) -> None:
         self._roll(turn, WHEEL_LINES)
 
     def _roll(self, turn: events.MouseEvent, lines: int) -> None:
@@ -126,8 +132,8 @@ class Grid(ScrollView, can_focus=False):
             return
         for y in filter(drawn.__contains__, lines):
             before, drawn[y] = drawn[y], self._paint(y)
-            if cells := changed_cells(before, drawn[y]):
-                self.refresh(Region(cells.start, y, len(cells), 1))
+            if changed := changed_cells(before, drawn[y]):
+                self.refresh(Region(changed.start, y, len(changed), 1))
 
     def redraw_rows(self, names: Iterable[str | None]) -> None:
         if self._arrangement != self._outline.arrangement:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -13,6 +12,7 @@ from easytask_tui.console.history.matrix import Matrix, TaskStats
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.shown import shown
+from easytask_tui.console.table import Cell, Column, Name, Room, SizedTable, Table, by_width
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD, State
@@ -26,35 +26,60 @@ _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _USUAL_HEIGHT = 4  # eighths, in a trend
 _BY_OPERATORS = (Origin.FORCED, Origin.BACKFILL, Origin.ALONE, Origin.MADE_UP)
 _NOTABLE = 0.2  # a trend
+_WIDE = 130
+_RUN_WIDTH = by_width({0: 3, _WIDE: 4})
+_SPARK_WIDTH = by_width({0: 0, 76: 6, _WIDE: 16})
+_BESIDE_THE_RUNS = 25  # cells, apart from the name and the trend's bars
 
 
-class MatrixColumns(NamedTuple):
-    name: int
-    cell: int
-    runs: int  # how many there is room for
-    spark: int
+def _name_width(room: Room) -> int:
+    return max(min(room.widest_name + 1, room.width // 4), 9)
 
-    @classmethod
-    def for_a(cls, width: int, widest_name: int) -> "MatrixColumns":
-        name = max(min(widest_name + 1, width // 4), 9)
-        cell, spark = (4, 16) if width >= 130 else (3, 6 * (width >= 76))
-        return cls(name, cell, max((width - name - spark - 25) // cell, 1), spark)
 
-    @property
-    def margin(self) -> int:
-        return self.name + 3
+def runs_that_fit(room: Room) -> int:
+    return max(
+        (room.width - _name_width(room) - _SPARK_WIDTH(room) - _BESIDE_THE_RUNS) // _RUN_WIDTH(room), 1
+    )
+
+
+def _runs_width(room: Room) -> int:
+    return room.runs * _RUN_WIDTH(room)
+
+
+_RUNS = Column(width=_runs_width, gap=0)
+TABLE = Table(
+    [
+        Column("NAME", _name_width),
+        _RUNS,
+        Column("OK", 5, align="right", gap=0),
+        Column("USUAL", 8, align="right", gap=2),
+        Column("TREND"),
+    ]
+)
 
 
 @dataclass(frozen=True)
-class Painter:
+class RunsInView:
+    """The part of a matrix that is on screen."""
+
     matrix: Matrix
-    runs: Sequence[RunHead]  # those on screen
+    runs: Sequence[RunHead]
     run: RunHead  # at the cursor
-    columns: MatrixColumns
+    table: SizedTable
     look: Look
     clock: Clock
     now: float
     outline: Outline
+
+    @property
+    def _run_width(self) -> int:
+        return _RUN_WIDTH(self.table.room)
+
+    def runs_from_cursor(self, x: int) -> int:
+        """How many runs a click there is to the right of the cursor."""
+        if self.table.column_at(x) is not _RUNS:
+            return 0
+        return (x - self.table.start_of(_RUNS)) // self._run_width - self.runs.index(self.run)
 
     def _results(self, name: str) -> list[Result | None]:
         return [self.matrix.result(run, name) for run in self.runs]
@@ -77,38 +102,33 @@ class Painter:
         scale = {height - 1: f"{duration(longest)} ┤" if longest else "│"}
         lines = []
         for level in reversed(range(height)):
-            line = Text.assemble((f"{scale.get(level, '│'):>{self.columns.margin}}", look.muted))
+            line = Text.assemble((f"{scale.get(level, '│'):>{self.table.start_of(_RUNS)}}", look.muted))
             for result, tall in zip(results, eighths, strict=True):
                 sign = _EIGHTHS[max(min(tall - 8 * level, 8), 0)]
-                wide = sign * 3 if self.columns.cell > 3 else f" {sign} "
-                line.append(wide.ljust(self.columns.cell), look.ink(shown(result)) if result else "")
+                wide = sign * 3 if self._run_width > 3 else f" {sign} "
+                line.append(wide.ljust(self._run_width), look.ink(shown(result)) if result else "")
             lines.append(line)
         lines[0].append(f" time taken by {shortened(name.rpartition('/')[2], 30)}", look.muted)
         return lines
 
     def heading(self) -> list[Text]:
         """Months over days; or, where a date has several runs, dates over times."""
-        look, columns, runs = self.look, self.columns, self.runs
+        runs = self.runs
         if 4 * len({run.run_date for run in runs}) >= 3 * len(runs):
             broad = [f"{run.run_date:%b %Y}" for run in runs]
             fine = [f"{run.run_date.day:2}" for run in runs]
         else:
             broad = [f"{run.run_date:%a} {run.run_date.day} {run.run_date:%b}" for run in runs]
             fine = [f"{self.clock.local(run.scheduled_at):%H:%M}" for run in runs]
-        titles = f"{'OK':>5}{'USUAL':>8}  TREND"
         return [
-            Text.assemble(" " * (columns.margin + 1), self._labels(broad, repeated=False)),
-            Text.assemble(
-                (f"  {'NAME':{columns.name + 1}}", look.muted),
-                fitted(self._labels(fine, repeated=True), columns.cell * len(runs) + 2),
-                (titles[2:], look.muted),
-            ),
+            self.table.above(_RUNS, Text(" ") + self._labels(broad, repeated=False)),
+            self.table.heading({_RUNS: self._labels(fine, repeated=True)}),
         ]
 
     def _labels(self, labels: Sequence[str], *, repeated: bool) -> Text:
-        line, before, room = Text(), None, self.columns.cell * len(labels) + 2
+        line, before, room = Text(), None, self._run_width * len(labels) + 2
         for place, (run, label) in enumerate(zip(self.runs, labels, strict=True)):
-            x = place * self.columns.cell
+            x = place * self._run_width
             fits = x + len(label) < room if repeated else label != before
             if fits and (x > len(line) or not place):
                 style = self.look.cursor_name if repeated and run is self.run else self.look.muted
@@ -116,40 +136,47 @@ class Painter:
                 before = label
         return line
 
-    def line(self, name: str, *, at_cursor: bool) -> Text:
-        look, columns, results = self.look, self.columns, self._results(name)
-        is_member = "/" in name
-        style = look.cursor_name if at_cursor else "" if is_member else look.strong
-        label = " " * is_member + shortened(name.rpartition("/")[2], columns.name - is_member)
-        line = Text.assemble(" ", fitted(Text(label, style), columns.name), " ")
-        for run, result in zip(self.runs, results, strict=True):
-            letter, ink = (
-                (shown(result).value, look.badges[shown(result)].letter) if result else ("·", look.faint)
-            )
-            if result and result.repaired and shown(result) is State.SUCCESS:
-                letter, ink = REPAIRED, f"bold {look.warning}"
-            before, after = ("[", "]") if at_cursor and run is self.run else (" ", " ")
-            if self._failed_items(name, result):
-                after, ink = "✗", look.badges[State.FAILED].letter
-            line.append(before + letter + after, ink)
-            line.append(" " * (columns.cell - 3))
-        return line + self._stats(TaskStats.of(results))
-
-    def _stats(self, stats: TaskStats) -> Text:
-        look, rate, usual, trend = self.look, stats.rate, stats.usual, stats.trend
-        spark = stats.durations[-self.columns.spark :] if self.columns.spark else []
-        signs = "".join(
-            _EIGHTHS[min(max(round(_USUAL_HEIGHT * each / (usual or 1)), 1), 7)] for each in spark
+    def cells_of(self, name: str, *, at_cursor: bool) -> Sequence[Cell]:
+        look, results = self.look, self._results(name)
+        stats, marked = TaskStats.of(results), self.run if at_cursor else None
+        letters = (
+            self._letter(name, result, is_marked=run is marked)
+            for run, result in zip(self.runs, results, strict=True)
         )
-        percent = min(round(100 * (trend or 0)), 999)
-        return Text.assemble(
-            (f"{'' if rate is None else f'{rate}%':>5}", look.muted if rate == 100 else f"bold {look.bad}"),
-            (f"{'' if usual is None else duration(usual):>8}  ", look.muted),
-            (f"{signs:{self.columns.spark}}", look.accent),
-            (
-                f"{percent:+}%".rjust(6) if percent else "",
-                look.warning if percent > 100 * _NOTABLE else look.muted,
+        return (
+            Name(name.rpartition("/")[2], before=Text(" ")) if "/" in name else Name(name, look.strong),
+            Text().join(letters),
+            Text(
+                "" if stats.rate is None else f"{stats.rate}%",
+                look.muted if stats.rate == 100 else f"bold {look.bad}",
             ),
+            Text("" if stats.usual is None else duration(stats.usual), look.muted),
+            self._trend(stats),
+        )
+
+    def _letter(self, name: str, result: Result | None, *, is_marked: bool) -> Text:
+        look = self.look
+        if result is None:
+            letter, ink = "·", look.faint
+        elif result.repaired and shown(result) is State.SUCCESS:
+            letter, ink = REPAIRED, f"bold {look.warning}"
+        else:
+            letter, ink = shown(result).value, look.badges[shown(result)].letter
+        before, after = ("[", "]") if is_marked else (" ", " ")
+        if self._failed_items(name, result):
+            after, ink = "✗", look.badges[State.FAILED].letter
+        return fitted(Text(before + letter + after, ink), self._run_width)
+
+    def _trend(self, stats: TaskStats) -> Text:
+        look, width = self.look, _SPARK_WIDTH(self.table.room)
+        latest = stats.durations[-width:] if width else []
+        heights = (min(max(round(_USUAL_HEIGHT * each / (stats.usual or 1)), 1), 7) for each in latest)
+        bars = "".join(_EIGHTHS[height] for height in heights)
+        percent = min(round(100 * (stats.trend or 0)), 999)
+        change = f"{percent:+}%".rjust(6) if percent else ""
+        return Text.assemble(
+            (bars.ljust(width), look.accent),
+            (change, look.warning if percent > 100 * _NOTABLE else look.muted),
         )
 
     def caption(self, name: str, width: int, room: int) -> list[Text]:
@@ -186,8 +213,8 @@ class Painter:
         origin = run.origin.value if run.origin in _BY_OPERATORS else ""
         failed = self._failed_items(name, result)
         parts = (
-            f"{counted(failed, 'item')} failed" * bool(failed),
-            "repaired after a failure" * result.repaired,
+            f"{counted(failed, 'item')} failed" if failed else "",
+            "repaired after a failure" if result.repaired else "",
             result.reason,
             origin,
             result.note,

@@ -9,8 +9,9 @@ from textual import events, on
 from easytask_tui.console.action import KeyAction, with_ranks
 from easytask_tui.console.frame.runs import RunListing, TaskInRun, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.history.lines import MatrixColumns, Painter
+from easytask_tui.console.history import lines
 from easytask_tui.console.history.matrix import Matrix, read_matrix
+from easytask_tui.console.table import Cell, Room, SizedTable
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.store.past import RunHead
@@ -30,20 +31,18 @@ _LEGEND = [
 class HistoryScreen(RunListing[Matrix | None]):
     """The cursor stays on its name and its run, whatever comes and goes around them."""
 
+    table = lines.TABLE
+
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
         self._matrix: Matrix | None = None
-        self._name = self.first_name
+        self._task_name = self.first_name
         self._column = 0  # of the cursor, in the matrix
         self._last_shown: int | None = None  # the id of the run at the right; None is the latest
-        self._widest_name = 0
 
     def prepare_read(self) -> Callable[[], Matrix | None]:
-        spot, name = self.spot, self._name
-        runs, names = (
-            MatrixColumns.for_a(self.app.size.width, self._widest_name).runs + 1,
-            self.app.size.height,
-        )
+        spot, name = self.spot, self._task_name
+        runs, names = self._runs_that_fit + 1, self.app.size.height
 
         def read() -> Matrix | None:
             around = self.reads.head(spot.run.id) if spot else run_of(self.reads, self.opened_on)
@@ -58,8 +57,8 @@ class HistoryScreen(RunListing[Matrix | None]):
             # The cursor may have moved on during the read.
             held = (column for column, run in enumerate(found.runs) if spot and run.id == spot.run.id)
             self.job, self._column = found.runs[0].job, next(held, found.around)
-            self._widest_name = max(cell_len(name.rpartition("/")[2]) for name in found.names)
-            self.put_cursor(found.names.index(self._name) if self._name in found.names else 0)
+            self.widest_name = max(cell_len(name.rpartition("/")[2]) for name in found.names)
+            self.put_cursor(found.names.index(self._task_name) if self._task_name in found.names else 0)
 
     @property
     def count(self) -> int:
@@ -83,12 +82,12 @@ class HistoryScreen(RunListing[Matrix | None]):
     # What is shown
 
     @property
-    def _columns(self) -> MatrixColumns:
-        return MatrixColumns.for_a(self.app.size.width, self._widest_name)
+    def _runs_that_fit(self) -> int:
+        return lines.runs_that_fit(Room(self.app.size.width, self.widest_name))
 
     def _shown(self, matrix: Matrix) -> Sequence[RunHead]:
         """The window moves only as far as the cursor makes it."""
-        room, latest = self._columns.runs, len(matrix.runs) - 1
+        room, latest = self._runs_that_fit, len(matrix.runs) - 1
         last = next((column for column, run in enumerate(matrix.runs) if run.id == self._last_shown), latest)
         last = min(max(last, self._column, room - 1), self._column + room - 1, latest)
         self._last_shown = None if last == latest and not matrix.has_later else matrix.runs[last].id
@@ -102,26 +101,31 @@ class HistoryScreen(RunListing[Matrix | None]):
         if matrix is None:
             return title
         runs = self._shown(matrix)
-        earlier = "◂ " * (matrix.has_earlier or runs[0] is not matrix.runs[0])
+        earlier = "◂ " if matrix.has_earlier or runs[0] is not matrix.runs[0] else ""
+        later = "" if self._last_shown is None else "▸ "
         dates = " to ".join(dict.fromkeys(str(run.run_date) for run in (runs[0], runs[-1])))
-        reach = f"{earlier}{counted(len(runs), 'run')}, {dates} {'▸ ' * (self._last_shown is not None)}"
+        reach = f"{earlier}{counted(len(runs), 'run')}, {dates} {later}"
         return spread(title, Text(reach, look.muted), width)
 
-    def draw_above(self, width: int) -> list[Text]:
+    def sized_table(self, width: int) -> SizedTable:
+        runs = len(self._shown(self._matrix)) if self._matrix else 0
+        return self.table.fit(Room(width, self.widest_name, runs), self._look)
+
+    def draw_above(self, table: SizedTable) -> list[Text]:
         matrix, live, height = self._matrix, self._live, self.sheet.size.height
         assert matrix
         run = matrix.runs[self._column]
-        self._painter = Painter(
-            matrix, self._shown(matrix), run, self._columns, self._look, live.clock, live.as_of, live.outline
+        self._view = lines.RunsInView(
+            matrix, self._shown(matrix), run, table, self._look, live.clock, live.as_of, live.outline
         )
         tall = max(min((height - self.count) // 3, 10), height // 7, 1)
-        return [Text(), *self._painter.bars(matrix.names[self.cursor], tall), *self._painter.heading()]
+        return [Text(), *self._view.bars(matrix.names[self.cursor], tall), *self._view.heading()]
 
-    def draw_line(self, index: int, width: int) -> Text:
-        return self._painter.line(self._painter.matrix.names[index], at_cursor=index == self.cursor)
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
+        return self._view.cells_of(self._view.matrix.names[index], at_cursor=index == self.cursor)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
-        return [Text(), *self._painter.caption(self._painter.matrix.names[self.cursor], width, room - 1)]
+        return [Text(), *self._view.caption(self._view.matrix.names[self.cursor], width, room - 1)]
 
     def footer_actions(self) -> list[KeyAction]:
         return with_ranks(super().footer_actions(), {"replay": 2, "logs": 2, "why": 3, "timeline": 0})
@@ -139,13 +143,13 @@ class HistoryScreen(RunListing[Matrix | None]):
         """Reads on when what would be on screen is near the edge of what has been read."""
         if (matrix := self._matrix) is None:
             return
-        self._name, room = matrix.names[self.cursor], self._columns.runs
+        self._task_name, room = matrix.names[self.cursor], self._runs_that_fit
         self._column = max(min(self._column + columns, len(matrix.runs) - 1), 0)
         needed = range(max(self.cursor - self.page + 1, 0), min(self.cursor + self.page, self.count))
-        lacks_runs = (columns < 0 and matrix.has_earlier and self._column < room) or (
-            columns > 0 and matrix.has_later and self._column >= len(matrix.runs) - room
-        )
-        if lacks_runs or needed[0] not in matrix.read or needed[-1] not in matrix.read:
+        lacks_earlier = columns < 0 and matrix.has_earlier and self._column < room
+        lacks_later = columns > 0 and matrix.has_later and self._column >= len(matrix.runs) - room
+        lacks_names = needed[0] not in matrix.read or needed[-1] not in matrix.read
+        if lacks_earlier or lacks_later or lacks_names:
             self._shown(matrix)
             await self.read_now()
         else:
@@ -153,8 +157,7 @@ class HistoryScreen(RunListing[Matrix | None]):
 
     async def click_at(self, index: int, x: int) -> None:
         self.put_cursor(index)
-        runs, column = self._painter.runs, (x - self._columns.margin) // self._columns.cell
-        await self._move_by(column - runs.index(self._painter.run) if 0 <= column < len(runs) else 0)
+        await self._move_by(self._view.runs_from_cursor(x))
 
     async def do_earlier_run(self) -> None:
         await self._move_by(-1)
@@ -163,10 +166,10 @@ class HistoryScreen(RunListing[Matrix | None]):
         await self._move_by(1)
 
     async def do_earlier_runs(self) -> None:
-        await self._move_by(-self._columns.runs)
+        await self._move_by(-self._runs_that_fit)
 
     async def do_later_runs(self) -> None:
-        await self._move_by(self._columns.runs)
+        await self._move_by(self._runs_that_fit)
 
     async def do_open_run(self) -> None:
         await self.action_perform("timeline")

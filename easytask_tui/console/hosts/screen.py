@@ -1,6 +1,6 @@
 """The `W` screen: each host, worst first, with the tasks that it runs or keeps waiting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rich.text import Text
@@ -9,19 +9,20 @@ from easytask_tui.console.action import KeyAction, with_ranks
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.hosts.lines import Painter
+from easytask_tui.console.hosts import lines
 from easytask_tui.console.operating.subject import Subject
+from easytask_tui.console.table import Cell, SizedTable
 from easytask_tui.console.text import one_line
 from easytask_tui.engine.model.events import Remedy, Verb
 from easytask_tui.service.reading.hosts import Host, HostOrAttempt, identity_of
 
 
 class HostsScreen(ListScreen[list[Host]]):
+    table = lines.TABLE
     least_below = 6
 
     def __init__(self, app: ScreenApp) -> None:
         super().__init__(app)
-        self._painter = Painter(self._live, self._look)
         self._hosts: list[Host] = []
         self._lines: list[tuple[Host, HostOrAttempt]] = []
 
@@ -58,19 +59,23 @@ class HostsScreen(ListScreen[list[Host]]):
         return "There are no hosts."
 
     def draw_title(self, width: int) -> Text:
-        return self._painter.title(self._hosts)
+        return lines.title(self._hosts, self._live, self._look)
 
-    def draw_above(self, width: int) -> list[Text]:
-        return [self._painter.heading(width)]
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
+        return lines.cells_of(self._lines[index][1], self._live, self._look)
 
-    def draw_line(self, index: int, width: int) -> Text:
-        return self._painter.line(self._lines[index][1], width, at_cursor=index == self.cursor)
+    @property
+    def is_dimmed(self) -> bool:
+        return self._live.is_outdated
 
     def draw_below(self, width: int, room: int) -> list[Text]:
         host = self._lines[self.cursor][0]
-        facts = [part for line in self._painter.in_full(host) for part in self.wrapped(line, width)]
+        facts = [
+            part for line in lines.in_full(host, self._live, self._look) for part in self.wrapped(line, width)
+        ]
         title = rule(Text(one_line(", ".join(host.names)), self._look.strong), width, self._look)
-        return [*[Text()] * (room > len(facts) + 1), title, *facts] if facts else []
+        gap = [Text()] if room > len(facts) + 1 else []
+        return [*gap, title, *facts] if facts else []
 
     def footer_actions(self) -> list[KeyAction]:
         actions, entry = super().footer_actions(), self._current

@@ -12,7 +12,8 @@ from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.problems import rank_of
-from easytask_tui.console.text import has_every_word, in_columns, one_line, shortened
+from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table
+from easytask_tui.console.text import has_every_word, one_line, shortened
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
@@ -30,6 +31,15 @@ _NEED_A_ROW = (*IN_A_RUN, "why", "logs", "force_run", "freeze", "disable")
 
 
 class ProblemsScreen(ListScreen[_Runs]):
+    table = Table(
+        [
+            Column("KIND", 11),
+            Column("NAME", lambda room: max(room.width // 4, 22)),
+            Column("SINCE", 10),
+            Column("COUNT", 5, align="right"),
+            Column("SUMMARY"),
+        ]
+    )
     least_below = 8
 
     def __init__(self, app: ScreenApp) -> None:
@@ -109,22 +119,13 @@ class ProblemsScreen(ListScreen[_Runs]):
             ("   Each stays until it is fixed or acknowledged." if count else "", look.muted),
         )
 
-    def _columns(self, width: int, *cells: Text) -> Text:
-        return in_columns(cells, (11, max(width // 4, 22), 10, 5))
-
-    def draw_above(self, width: int) -> list[Text]:
-        titles = map(Text, ("KIND", "NAME", "SINCE", "COUNT", "SUMMARY"))
-        return [Text.assemble("  ", self._columns(width, *titles), style=self._look.muted)]
-
-    def draw_line(self, index: int, width: int) -> Text:
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
         look, problem = self._look, self._listed[index]
-        name = shortened(problem.name, max(width // 4, 22))
-        return Text(" ") + self._columns(
-            width,
+        return (
             Text(problem.kind, look.warning if rank_of(problem) else look.bad),
-            Text(name, look.cursor_name if index == self.cursor else look.strong),
+            Name(problem.name, look.strong),
             Text(self._live.clock.moment(problem.since), look.muted),
-            Text(f"{problem.count:>5,}"),
+            Text(f"{problem.count:,}"),
             Text(one_line(problem.summary)),
         )
 
@@ -168,13 +169,17 @@ class ProblemsScreen(ListScreen[_Runs]):
 
     def footer_actions(self) -> list[KeyAction]:
         problem, opens = self._problem, self._opens
-        hidden = {"debug", "why", "next_problem", *(() if self.subject().rows else _NEED_A_ROW)}
-        hidden |= set() if opens else {"problem_open"}
-        hidden |= set() if len(self._its_runs) > 1 else {"earlier_run", "later_run"}
-        labels = {
-            "problem_open": opens[1] if opens else "",
-            "acknowledge": problem and ("dismiss" if problem.kind is ProblemKind.ALERT else "acknowledge"),
-        }
+        hidden, labels = {"debug", "why", "next_problem"}, {}
+        if not self.subject().rows:
+            hidden.update(_NEED_A_ROW)
+        if len(self._its_runs) <= 1:
+            hidden.update(("earlier_run", "later_run"))
+        if opens:
+            labels["problem_open"] = opens[1]
+        else:
+            hidden.add("problem_open")
+        if problem:
+            labels["acknowledge"] = "dismiss" if problem.kind is ProblemKind.ALERT else "acknowledge"
         return [
             replace(each, footer=1, label=label) if (label := labels.get(each.id)) else each
             for each in super().footer_actions()

@@ -11,7 +11,8 @@ from easytask_tui.console.replay.moment import PastGrid
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import INDENT, depth_of, label_of
 from easytask_tui.console.shown import shown, shown_as, worst_first
-from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, Table
+from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD
@@ -19,68 +20,67 @@ from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 
+_SINCE = Column("SINCE", 12, align="right", gap=2)
+TABLE = Table(
+    [
+        Column(width=2),  # whether it has just changed, and the fold
+        Column("NAME", lambda room: max(min(room.widest_name + 1, room.width // 3), 8)),
+        Column(" STATE", BADGE_WIDTH),
+        _SINCE,
+        Column("NOTE"),
+    ],
+    indent=0,
+)
+_STORY = Table([_SINCE, Column(width=BADGE_WIDTH, gap=2), Column()], indent=0, spare=0)
 
-class Painter:
-    def __init__(self, moment: PastGrid, outline: Outline, look: Look, clock: Clock, width: int) -> None:
-        self._moment, self._outline = moment, outline
-        self._look, self._clock, self._width = look, clock, width
-        self._name_width = max(min(outline.widest_name + 1, width // 3), 8)
 
-    def scrubber(self, start: Instant) -> Text:
-        """Where the moment lies between the start of the journal and now."""
-        look, clock = self._look, self._clock
-        began = f" {clock.local(start):%Y-%m-%d %H:%M} "
-        axis = Axis(start, max(clock.now(), start + 1), max(self._width - len(began) - 5, 2))
-        track, at = Track(axis), min(self._moment.mark.at, axis.end)
-        track.paint(start, at, "━", look.warning)
-        track.paint(at, at, "●", f"bold {look.warning}")
-        return Text.assemble((began, look.muted), track.drawn(("─", look.faint)), (" now", look.muted))
+def scrubber(moment: PastGrid, start: Instant, width: int, clock: Clock, look: Look) -> Text:
+    """Where the moment lies between the start of the journal and now."""
+    began = f" {clock.local(start):%Y-%m-%d %H:%M} "
+    axis = Axis(start, max(clock.now(), start + 1), max(width - len(began) - 5, 2))
+    track, at = Track(axis), min(moment.mark.at, axis.end)
+    track.paint(start, at, "━", look.warning)
+    track.paint(at, at, "●", f"bold {look.warning}")
+    return Text.assemble((began, look.muted), track.drawn(("─", look.faint)), (" now", look.muted))
 
-    def counts(self) -> Text:
-        look = self._look
-        return Text(" ") + Text("  ").join(
-            Text.assemble((f"{count:,} ", look.strong), (state.name, look.badges[state].word))
-            for state, count in worst_first(self._outline.counts)
-        )
 
-    def heading(self) -> Text:
-        return Text(f"    {'NAME':{self._name_width}}  {'STATE':13} {'SINCE':>12}  NOTE", self._look.muted)
+def counts(outline: Outline, look: Look) -> Text:
+    return Text(" ") + Text("  ").join(
+        Text.assemble((f"{count:,} ", look.strong), (state.name, look.badges[state].word))
+        for state, count in worst_first(outline.counts)
+    )
 
-    def line(self, row: Row, *, at_cursor: bool) -> Text:
-        look, moment, is_group = self._look, self._moment, row.kind == "group"
-        entry, changed = moment.entries[row.name], row.name in moment.changed
-        style = look.cursor_name if at_cursor else look.strong if is_group else ""
-        margin = " " * INDENT * depth_of(row)
-        name = margin + shortened(label_of(row), self._name_width - len(margin))
-        return Text.assemble(
-            ("•" if changed else " ", f"bold {look.warning}"),
-            (("▸ " if self._outline.is_folded(row.name) else "▾ ") if is_group else "  ", look.muted),
-            fitted(Text(name, style), self._name_width + 1),
-            fitted(look.badge(shown(row)), 14),
-            (f" {self._since(entry):>12}  ", look.warning if changed else look.muted),
-            self._note(entry),
-        )
 
-    def story(self, entries: Sequence[JournalEntry]) -> list[Text]:
-        """How the row at the cursor came to its state."""
-        look, name = self._look, shortened(self._outline.focus or "", self._width // 2)
-        title = Text.assemble((name, look.strong), ("  until then", look.muted))
-        lines = (
-            Text.assemble(
-                (f" {self._since(each):>12}  ", look.muted),
-                fitted(
-                    look.badge(shown_as(each.state, each.stale, each.bypassed)) if each.state else Text(), 16
-                ),
-                self._note(each),
-            )
-            for each in entries
-        )
-        return [rule(title, self._width, look), *lines]
+def cells_of(row: Row, moment: PastGrid, outline: Outline, clock: Clock, look: Look) -> Sequence[Cell]:
+    entry, has_changed = moment.entries[row.name], row.name in moment.changed
+    arrow, style = " ", ""
+    if row.kind == "group":
+        arrow, style = "▸" if outline.is_folded(row.name) else "▾", look.strong
+    return (
+        Text.assemble(("•" if has_changed else " ", f"bold {look.warning}"), (arrow, look.muted)),
+        Name(label_of(row), style, before=Text(" " * INDENT * depth_of(row))),
+        shown(row),
+        Text(_since(entry, moment, clock), look.warning if has_changed else look.muted),
+        _note(entry, look),
+    )
 
-    def _since(self, entry: JournalEntry) -> str:
-        since = time_beside(entry.at, self._moment.mark.at, self._clock, seconds=True)
-        return since if len(since) <= 12 else since.split()[0]
 
-    def _note(self, entry: JournalEntry) -> Text:
-        look = self._look
-        return Text(one_line(entry.reason), look.ink(entry.state) if entry.state in BAD else look.muted)
+def story(
+    name: str, entries: Sequence[JournalEntry], moment: PastGrid, width: int, clock: Clock, look: Look
+) -> list[Text]:
+    """How a row came to its state."""
+    title = Text.assemble((shortened(name, width // 2), look.strong), ("  until then", look.muted))
+    table, lines = _STORY.fit(Room(width), look), [rule(title, width, look)]
+    for entry in entries:
+        state = shown_as(entry.state, entry.stale, entry.bypassed) if entry.state else Text()
+        lines.append(table.line([Text(_since(entry, moment, clock), look.muted), state, _note(entry, look)]))
+    return lines
+
+
+def _since(entry: JournalEntry, moment: PastGrid, clock: Clock) -> str:
+    since = time_beside(entry.at, moment.mark.at, clock, seconds=True)
+    return since if len(since) <= 12 else since.split()[0]
+
+
+def _note(entry: JournalEntry, look: Look) -> Text:
+    return Text(one_line(entry.reason), look.ink(entry.state) if entry.state in BAD else look.muted)

@@ -11,11 +11,12 @@ from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
-from easytask_tui.console.replay.lines import Painter
+from easytask_tui.console.replay import lines
 from easytask_tui.console.replay.moment import PastGrid, read_moment
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.problems import ListedProblems, in_words
 from easytask_tui.console.rows.tree import Tree
+from easytask_tui.console.table import Cell, SizedTable
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.definitions.moments import parse_past
 from easytask_tui.engine.explain.phrases import span
@@ -37,6 +38,7 @@ class _Found(NamedTuple):
 
 
 class ReplayScreen(ListScreen[_Found | None]):
+    table = lines.TABLE
     least_below = 5
 
     def __init__(self, app: ScreenApp) -> None:
@@ -67,10 +69,8 @@ class ReplayScreen(ListScreen[_Found | None]):
                 mark, obstacle = before.moment.mark, "There are no more changes in that direction."
             if mark is None or mark.at < beginning:
                 began = f"{self._live.clock.local(beginning):%Y-%m-%d %H:%M:%S}"
-                mark, obstacle = (
-                    reads.mark_at(beginning),
-                    f"The journal goes back only to {began}." * bool(before),
-                )
+                mark = reads.mark_at(beginning)
+                obstacle = f"The journal goes back only to {began}." if before else ""
             moment = before.moment._replace(rows=()) if before and mark == before.moment.mark else None
             moment = moment or read_moment(reads, mark, before and before.moment, self._live.outline.row)
             story = reads.story_until(name, mark.position, _STORY)
@@ -87,8 +87,9 @@ class ReplayScreen(ListScreen[_Found | None]):
         else:
             self._outline.update(rows)
         self._outline.set_problems(found.problems)
-        for row in self.opened_on.rows[:is_first]:
-            self._outline.reveal(row.name)
+        self.widest_name = self._outline.widest_name
+        if is_first and self.opened_on.name:
+            self._outline.reveal(self.opened_on.name)
         if found.obstacle:
             self._app.refuse(found.obstacle)
         self._follow_cursor()
@@ -142,22 +143,22 @@ class ReplayScreen(ListScreen[_Found | None]):
     def show_time(self, *, new_minute: bool) -> None:
         self.show()
 
-    def draw_above(self, width: int) -> list[Text]:
-        assert self._found
-        self._painter = Painter(self._found.moment, self._outline, self._look, self._live.clock, width)
-        return [
-            self._painter.scrubber(self._found.beginning),
-            self._painter.counts(),
-            self._painter.heading(),
-        ]
+    def draw_above(self, table: SizedTable) -> list[Text]:
+        found, look = self._found, self._look
+        assert found
+        scrubber = lines.scrubber(found.moment, found.beginning, table.room.width, self._live.clock, look)
+        return [scrubber, lines.counts(self._outline, look), table.heading()]
 
-    def draw_line(self, index: int, width: int) -> Text:
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
         row = self._outline.at(index)
-        assert row
-        return self._painter.line(row, at_cursor=index == self.cursor)
+        assert row and self._found
+        return lines.cells_of(row, self._found.moment, self._outline, self._live.clock, self._look)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
-        return [*[Text()] * (room > self.least_below), *self._painter.story(self._story)]
+        assert self._found
+        name, moment = self._outline.focus or "", self._found.moment
+        story = lines.story(name, self._story, moment, width, self._live.clock, self._look)
+        return [Text(), *story] if room > self.least_below else story
 
     @property
     def filter_text(self) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.action import KeyAction, with_ranks
@@ -12,14 +13,17 @@ from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import URGENCY, shown
-from easytask_tui.console.text import in_columns, one_line, shortened, spread
+from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, SizedTable, Table
+from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.records import RunRecord
 
-_BADGE = 14
-_WIDTHS = 7, _BADGE, 10, 8  # of the id, the state, the run date and the time
+_MEMBERS = Table(
+    [Column(width=lambda room: min(room.widest_name, room.width // 2)), Column(width=BADGE_WIDTH), Column()],
+    spare=0,
+)
 
 
 class ListedRuns(NamedTuple):
@@ -29,6 +33,15 @@ class ListedRuns(NamedTuple):
 
 
 class RunsScreen(ListScreen[ListedRuns]):
+    table = Table(
+        [
+            Column("RUN", 7),
+            Column(" STATE", BADGE_WIDTH),
+            Column("RUN DATE", 10),
+            Column("FOR", 8),
+            Column("NOTE"),
+        ]
+    )
     least_below = 7
 
     def __init__(self, app: ScreenApp) -> None:
@@ -87,35 +100,30 @@ class RunsScreen(ListScreen[ListedRuns]):
         counts = state_counts(Counter(map(shown, self._found.runs)), self._look)
         return spread(Text(title, self._look.strong), Text("  ").join([*counts, Text()]), width)
 
-    def draw_above(self, width: int) -> list[Text]:
-        titles = [Text(each) for each in ("RUN", " STATE", "RUN DATE", "FOR", "NOTE")]
-        return [Text.assemble("  ", in_columns(titles, _WIDTHS), style=self._look.muted)]
-
-    def draw_line(self, index: int, width: int) -> Text:
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
         run, look = self._found.runs[index], self._look
         params = assignments(run.params, not_secret=run.params)  # they come masked
         has = [file_name(run.file.path) if run.file else "", params]
-        cells = [
-            Text(str(run.run_id), look.cursor_name if index == self.cursor else ""),
-            look.badge(shown(run)),
+        return [
+            Name(str(run.run_id)),
+            shown(run),
             Text(str(run.run_date)),
             Text(f"{self._live.clock.local(run.scheduled_at):%X}"),
             Text.assemble(
                 *(one_line(each) + "  " for each in has if each), (one_line(run.reason), look.muted)
             ),
         ]
-        return Text.assemble(" ", in_columns(cells, _WIDTHS))
 
     def draw_below(self, width: int, room: int) -> list[Text]:
         found, look = self._found, self._look
         if not (self._run and self._run.run_id == found.at_cursor and found.members):
             return []
-        widths = min(max(len(each.name) for each in found.members), width // 2), _BADGE
+        table = _MEMBERS.fit(Room(width, max(cell_len(each.name) for each in found.members)), look)
         lines = [Text(), rule(Text(f"run {found.at_cursor}", look.strong), width, look)]
         for member in found.members[: max(room - len(lines), 0)]:
-            name, reason = shortened(member.name, widths[0]), one_line(member.reason)
-            cells = Text(name), look.badge(shown(member)), Text(reason, look.muted)
-            lines.append(Text.assemble("  ", in_columns(cells, widths)))
+            lines.append(
+                table.line([Name(member.name), shown(member), Text(one_line(member.reason), look.muted)])
+            )
         return lines
 
     def footer_actions(self) -> list[KeyAction]:

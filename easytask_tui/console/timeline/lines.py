@@ -1,8 +1,7 @@
 """How a chart is drawn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from rich.text import Text
 
@@ -10,7 +9,17 @@ from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Success, shown
-from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.console.table import (
+    BADGE_WIDTH,
+    LETTER_WIDTH,
+    Cell,
+    Column,
+    Name,
+    SizedTable,
+    Table,
+    by_width,
+)
+from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.chart import Activity, Chart, Period, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
@@ -23,38 +32,36 @@ from easytask_tui.service.reading.summaries import RunSummary, TaskSummary
 
 SIGNS = {Activity.DEPENDING: "·", Activity.DELAYED: "─", Activity.EXPECTED: "░", Activity.RUNNING: "▆"}
 WENT_WRONG, CRITICAL, NOW, DEADLINE = "✗", "◆", "│", "┃"
-_TOOK = 8
 _WIDE = 130
 _PATH_NAMED = 12
+_TRACK = Column()
+TABLE = Table(
+    [
+        Column(width=1),  # whether it is on the critical path
+        Column("NAME", lambda room: max(min(room.widest_name + 2, room.width // 4), 8)),
+        Column(" STATE", by_width({0: LETTER_WIDTH, _WIDE: BADGE_WIDTH}), gap=0),
+        Column("TOOK", 8, align="right", gap=by_width({0: 2, _WIDE: 0})),
+        Column("USUAL", by_width({0: 0, _WIDE: 8}), align="right", gap=2),
+        _TRACK,
+    ],
+    indent=0,
+)
 
 
 @dataclass(frozen=True)
-class Painter:
+class Gantt:
+    """A chart as it is at one moment, seen through a window of time."""
+
     chart: Chart
     look: Look
     clock: Clock
     now: Instant
-    width: int
-    widest_name: int
     window: tuple[Instant, Instant]
 
-    @cached_property
-    def _name(self) -> int:
-        return max(min(self.widest_name + 2, self.width // 4), 8)
+    def _axis(self, table: SizedTable) -> Axis:
+        return Axis(*self.window, max(table.width_of(_TRACK), 2))
 
-    @cached_property
-    def _badge(self) -> int:
-        return 14 if self.width >= _WIDE else 3
-
-    @cached_property
-    def _margin(self) -> int:
-        return 3 + self._name + 1 + self._badge + _TOOK * (1 + (self.width >= _WIDE)) + 2
-
-    @cached_property
-    def _axis(self) -> Axis:
-        return Axis(*self.window, max(self.width - self._margin - 1, 2))
-
-    @cached_property
+    @property
     def _shows_now(self) -> bool:
         return self.chart.is_open or self.now < (self.chart.run.deadline or 0)
 
@@ -101,55 +108,57 @@ class Painter:
                 return f" or later: {shortened(task.name, 20)} is overdue"
         return f" or later: {counted(untimed, 'task')} never timed" if untimed else ""
 
-    def heading(self) -> list[Text]:
+    def heading(self, table: SizedTable) -> list[Text]:
         look, run = self.look, self.chart.run
         flags = [(self.now, "▼", "now", f"bold {look.accent}")] if self._shows_now else []
         if (deadline := run.deadline) is not None:
             flags.append((deadline, "┳", f"by {self._time(deadline, seconds=False)}", look.warning))
-        titles = f"   {'NAME':{self._name}} {' STATE' * (self._badge > 3):{self._badge}}{'TOOK':>{_TOOK}}"
-        titles += f"{'USUAL':>{_TOOK}}" * (self.width >= _WIDE)
+        axis = self._axis(table)
         return [
-            Text.assemble(" " * self._margin, self._axis.labels(self.clock, look)),
-            Text.assemble((f"{titles}  ", look.muted), self._axis.ruler(self.clock, look, flags)),
+            table.above(_TRACK, axis.labels(self.clock, look)),
+            table.heading({_TRACK: axis.ruler(self.clock, look, flags)}),
         ]
 
     # Lanes
 
-    def lane(self, of: RunSummary | TaskSummary, *, at_cursor: bool, critical: bool) -> Text:
-        look, is_run = self.look, isinstance(of, RunSummary)
-        name = of.full_name if isinstance(of, RunSummary) else of.name
-        indent = " " * (not is_run and self.chart.run.kind == "group")
-        style = look.cursor_name if at_cursor else look.strong if is_run or critical else ""
-        took = None if of.started_at is None else (of.finished_at or int(self.now)) - of.started_at
-        has_items = isinstance(of, TaskSummary) and of.has_items  # then its usual time is that of one
-        usual = None if has_items else self.chart.usual.get(of.full_name)
-        return Text.assemble(
-            (f"{CRITICAL if critical else ' '} ", look.accent),
-            fitted(Text.assemble(indent, (shortened(name, self._name - len(indent)), style)), self._name + 1),
-            fitted(look.badge(shown(of)), 14)[: self._badge],
-            (
-                f"{'' if took is None else duration(max(took, 0)):>{_TOOK}}",
-                "" if of.state in LIVE else look.muted,
-            ),
-            (f"{'' if usual is None else duration(usual):>{_TOOK}}" * (self.width >= _WIDE), look.muted),
-            "  ",
-            self._track(of),
+    def cells_of(
+        self, of: RunSummary | TaskSummary, table: SizedTable, *, is_critical: bool
+    ) -> Sequence[Cell]:
+        look, usual = self.look, self.chart.usual.get(of.full_name)
+        if isinstance(of, RunSummary):
+            name = Name(of.full_name, look.strong)
+        else:
+            indent = Text(" " if self.chart.run.kind == "group" else "")
+            name = Name(of.name, look.strong if is_critical else "", before=indent)
+            if of.has_items:
+                usual = None  # it is that of one item
+        took = (
+            ""
+            if of.started_at is None
+            else duration(max((of.finished_at or int(self.now)) - of.started_at, 0))
+        )
+        return (
+            Text(CRITICAL if is_critical else "", look.accent),
+            name,
+            shown(of),
+            Text(took, "" if of.state in LIVE else look.muted),
+            Text("" if usual is None else duration(usual), look.muted),
+            self._track(of, self._axis(table)),
         )
 
-    def _track(self, of: RunSummary | TaskSummary) -> Text:
-        look, track, axis = self.look, Track(self._axis), self._axis
+    def _track(self, of: RunSummary | TaskSummary, axis: Axis) -> Text:
+        look, track = self.look, Track(axis)
         inks = {
             Activity.DEPENDING: look.faint,
             Activity.DELAYED: look.warning,
             Activity.EXPECTED: look.accent,
         }
-        for activity, start, end, state in (
-            self._of_run(of) if isinstance(of, RunSummary) else self.chart.periods(of)
-        ):
+        periods = self._of_run(of) if isinstance(of, RunSummary) else self.chart.periods(of)
+        for activity, start, end, state in periods:
             end = self.now if end is None else end
             if activity is Activity.RUNNING:
                 sign = "━" if isinstance(of, RunSummary) else SIGNS[activity]
-                track.paint(start, end, sign, self._ink(of, state), last=WENT_WRONG * (state in BAD))
+                track.paint(start, end, sign, self._ink(of, state), last=WENT_WRONG if state in BAD else "")
             elif activity is Activity.EXPECTED:
                 sign = "┅" if isinstance(of, RunSummary) else SIGNS[activity]
                 track.paint(max(start, self.now), max(end, self.now), sign, inks[activity])
@@ -188,11 +197,9 @@ class Painter:
         parts = (Text.assemble((sign, style), (f" {word}", look.muted)) for sign, style, word in signs)
         return Text.assemble("   ", Text("  ").join(parts))
 
-    def caption(self, of: RunSummary | TaskSummary, room: int) -> list[Text]:
+    def caption(self, of: RunSummary | TaskSummary, width: int, room: int) -> list[Text]:
         look = self.look
-        title = Text.assemble(
-            (shortened(of.full_name, self.width // 2), look.strong), "  ", look.badge(shown(of))
-        )
+        title = Text.assemble((shortened(of.full_name, width // 2), look.strong), "  ", look.badge(shown(of)))
         words = look.joined([Text(one_line(of.reason), look.ink(shown(of))), one_line(of.note or "")])
         if isinstance(of, RunSummary):
             lines = [words, self._path()]
@@ -207,7 +214,7 @@ class Painter:
             )
             latest = attempts[-max(room - 1 - bool(words), 1) :]
             lines = [words, *(self._attempt(of, each) for each in latest)]
-        return [rule(title, self.width, look), *(Text.assemble(" ", line) for line in lines if line)]
+        return [rule(title, width, look), *(Text.assemble(" ", line) for line in lines if line)]
 
     def _path(self) -> Text:
         path = self.chart.critical
@@ -231,12 +238,16 @@ class Painter:
     def _attempt(self, task: TaskSummary, attempt: Attempt) -> Text:
         look, state, began = self.look, outcome(task, attempt), attempt.started_at or attempt.decided_at
         end = attempt.finished_at
-        how = attempt.ending.value if attempt.ending else "running" if attempt.started_at else "starting"
-        exited = attempt.exit_code is not None and attempt.ending is Ending.EXITED
+        if attempt.ending is Ending.EXITED and attempt.exit_code is not None:
+            how = f"exit {attempt.exit_code}"
+        elif attempt.ending:
+            how = attempt.ending.value
+        else:
+            how = "running" if attempt.started_at else "starting"
         return Text.assemble(
             (f"attempt {attempt.number:<3}", look.muted),
             f"{self._time(began)} to {self._time(end) if end else 'now':8}",
-            f"{duration(max((end or int(self.now)) - began, 0)):>{_TOOK + 1}}  ",
-            (f"exit {attempt.exit_code}" if exited else how, self._ink(task, state)),
+            f"{duration(max((end or int(self.now)) - began, 0)):>9}  ",
+            (how, self._ink(task, state)),
             (f"  on {one_line(attempt.host)}" if attempt.host else "", look.muted),
         )

@@ -9,6 +9,7 @@ from easytask_tui.console.frame.runs import RunListing, TaskInRun, run_of
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import shown
+from easytask_tui.console.table import Cell, SizedTable
 from easytask_tui.console.text import shortened, spread
 from easytask_tui.console.timeline import lines
 from easytask_tui.console.timeline.chart import Activity, Chart, read_chart
@@ -31,6 +32,7 @@ _LEGEND = [
 
 
 class TimelineScreen(RunListing[Chart | None]):
+    table = lines.TABLE
     least_below = 5
     pause_factor = 2
 
@@ -40,7 +42,6 @@ class TimelineScreen(RunListing[Chart | None]):
         self._chart: Chart | None = None
         self._lanes: Sequence[RunSummary | TaskSummary] = ()
         self._critical: set[int] = set()
-        self._widest_name = 0
         # None follows the job from run to run.
         self._wanted: Subject | None = opened if opened.run_id else None
         self._step = 0  # to a neighbour of that run
@@ -71,7 +72,7 @@ class TimelineScreen(RunListing[Chart | None]):
             self.run_worker(self.read())
         if found:
             self.job, self._critical = found.head.job, {task.id for task in found.critical}
-            self._widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
+            self.widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
         self._arrange(spot.name if spot else self.first_name)
 
     def _arrange(self, name: str | None) -> None:
@@ -127,33 +128,29 @@ class TimelineScreen(RunListing[Chart | None]):
         when = f"{origin}run of {run.run_date} at {self._live.clock.local(run.scheduled_at):%H:%M} "
         return spread(Text.assemble(title, "  ", look.badge(shown(run))), Text(when, look.muted), width)
 
-    def draw_above(self, width: int) -> list[Text]:
+    def draw_above(self, table: SizedTable) -> list[Text]:
         assert self._chart
-        now, gap = self._live.as_of, [Text()] * (self.sheet.size.height >= _ROOMY)
-        self._painter = lines.Painter(
-            self._chart,
-            self._look,
-            self._live.clock,
-            now,
-            width,
-            self._widest_name,
-            self._window(self._chart, now),
+        now = self._live.as_of
+        self._gantt = lines.Gantt(
+            self._chart, self._look, self._live.clock, now, self._window(self._chart, now)
         )
-        summary = [Text.assemble(" ", line) for line in self._painter.summary()]
-        return [*gap, *summary, Text(), *self._painter.heading()]
+        gap = [Text()] if self.sheet.size.height >= _ROOMY else []
+        summary = [Text.assemble(" ", line) for line in self._gantt.summary()]
+        return [*gap, *summary, Text(), *self._gantt.heading(table)]
 
-    def draw_line(self, index: int, width: int) -> Text:
+    def cells_of(self, index: int, table: SizedTable) -> Sequence[Cell]:
         lane = self._lanes[index]
-        return self._painter.lane(lane, at_cursor=index == self.cursor, critical=lane.id in self._critical)
+        return self._gantt.cells_of(lane, table, is_critical=lane.id in self._critical)
 
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
-        gap = [Text()] * (room > self.least_below + 2)
-        caption = self._painter.caption(self._lanes[self.cursor], room - 1 - 2 * len(gap))
-        return [*gap, self._painter.key(), *gap, *caption]
+        gap = [Text()] if room > self.least_below + 2 else []
+        caption = self._gantt.caption(self._lanes[self.cursor], width, room - 1 - 2 * len(gap))
+        return [*gap, self._gantt.key(), *gap, *caption]
 
     def footer_lead(self) -> Text:
-        modes = f"×{self._zoom}  " * (self._zoom > 1) + "◆ only  " * self._only_critical
-        return Text(modes, f"bold {self._look.warning}")
+        zoom = f"×{self._zoom}  " if self._zoom > 1 else ""
+        only = "◆ only  " if self._only_critical else ""
+        return Text(zoom + only, f"bold {self._look.warning}")
 
     def legend(self) -> list[tuple[str, str]]:
         return _LEGEND

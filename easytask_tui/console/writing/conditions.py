@@ -10,14 +10,14 @@ from rich.text import Text
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
-from easytask_tui.console.writing.text_input import Painter
+from easytask_tui.console.writing.text_input import Highlighter
 from easytask_tui.definitions.composing.english import in_english
 from easytask_tui.definitions.composing.tokens import tokens
 from easytask_tui.definitions.expression import Expression
 from easytask_tui.definitions.states import State
 
 
-def highlighter(text: str, look: Look, faults: Sequence[tuple[int, int]] = ()) -> Painter:
+def highlighter(text: str, look: Look, faults: Sequence[tuple[int, int]] = ()) -> Highlighter:
     inks = {"name": look.strong, "operator": look.accent, "bracket": look.muted, "literal": look.good}
     found = tokens(text)
 

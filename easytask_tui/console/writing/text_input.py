@@ -10,7 +10,7 @@ from textual import events
 from easytask_tui.console.prompt import Prompt
 
 _WORD_BEFORE, _WORD_AFTER = re.compile(r"\w*\W*"), re.compile(r"\W*\w*")
-Painter = Callable[[Text, int], None]  # styles a part of the text, given where that starts
+Highlighter = Callable[[Text, int], None]  # styles a part of the text, given where that starts
 
 
 class TextInput(Prompt):
@@ -59,7 +59,7 @@ class TextInput(Prompt):
         self,
         width: int,
         height: int,
-        paint: Painter,
+        paint: Highlighter,
         *,
         has_cursor: bool = True,
         marks: Sequence[tuple[int, int]] = (),
