@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Limit, now_of, place_of, reads_of, with_a_scheduler
+from easytask_tui.cli.arguments import Limit
+from easytask_tui.cli.context import now_of, place_of, reads_of, with_a_scheduler
 from easytask_tui.cli.output import Exit, Format, Output, print_records
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.events import Verb

@@ -1,31 +1,25 @@
-"""What several commands take, and how they find their workspace."""
+"""The arguments and options that several commands take, and how each is read."""
 
 import os
 import sys
-import time
 from collections.abc import Sized
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from easytask_tui.cli.completion import complete_target
-from easytask_tui.cli.output import tell
-from easytask_tui.cli.where import Where
+from easytask_tui.cli.context import reads_of
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.states import parse_state
 from easytask_tui.engine.model.events import Which, parse_run_date, parse_time
-from easytask_tui.service.server import SERVER_VARIABLE, Place, now_at
+from easytask_tui.service.server import Place
 
 if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
-    from easytask_tui.config.settings import Settings
-    from easytask_tui.definitions.catalogue import Catalogue
-    from easytask_tui.engine.engine import Engine
     from easytask_tui.service.reading.reads import Reads
-    from easytask_tui.service.starting.one_shot import OneShotScheduler
     from easytask_tui.store.records import RunRecord
 
 LONGEST_ID = 18  # digits that always fit SQLite's integers
@@ -69,7 +63,9 @@ Line = Annotated[
 
 def read_file(path: str | None, place: Place) -> str | None:
     """A path that does not exist here is sent as typed: it may be in the trigger's folder, or on its host."""
-    return os.path.abspath(path) if path and isinstance(place, Workspace) and os.path.exists(path) else path
+    if path and isinstance(place, Workspace) and os.path.exists(path):
+        return os.path.abspath(path)
+    return path
 
 
 def read_params(given: list[str] | None) -> dict[str, str] | None:
@@ -167,85 +163,6 @@ def stored_run(reads: "Reads", run_id: int) -> "RunRecord":
     if run := reads.run(run_id):
         return run
     raise WorkspaceError(f"no run has the id {run_id}; `easytask history` lists the ids")
-
-
-def workspace_of(context: typer.Context) -> Workspace:
-    """For a command that works on files."""
-    if not (folder := folder_of(context)).exists and os.environ.get(SERVER_VARIABLE):
-        tell(f"`{context.command_path}` works on a workspace's own files, so it ignores ${SERVER_VARIABLE}.")
-    return _existing(folder)
-
-
-def folder_of(context: typer.Context) -> Workspace:
-    """It need not be a workspace yet."""
-    where: Where = context.obj
-    return where.folder(context.command_path)
-
-
-def place_of(context: typer.Context) -> Place:
-    """For a command that reads state or sends an event."""
-    where: Where = context.obj
-    return where.server() or _existing(where.workspace)
-
-
-def _existing(workspace: Workspace) -> Workspace:
-    if not workspace.exists:
-        raise WorkspaceError(
-            f"{workspace.root} is not a workspace: it has no easytask.toml and no jobs folder.\n"
-            "  Make one with `easytask init`, or name another with `easytask -C DIR`."
-        )
-    return workspace
-
-
-def now_of(context: typer.Context) -> float:
-    """By the scheduler's clock."""
-    return now_at(place_of(context))
-
-
-def reads_of(context: typer.Context, *, follows: bool = False) -> "Reads":
-    """A command that `follows` something waits for a connection that is lost to come back."""
-    from easytask_tui.service.reading.reads import open_reads
-
-    reads = open_reads(place_of(context), tell if follows else None)
-    context.call_on_close(reads.close)
-    return reads
-
-
-def local_reads_of(context: typer.Context) -> "Reads":
-    """For a command that works on files, whatever $EASYTASK_SERVER says."""
-    from easytask_tui.service.reading.reads import open_reads
-
-    return context.with_resource(closing(open_reads(workspace_of(context))))
-
-
-def with_a_scheduler(context: typer.Context) -> "OneShotScheduler | None":
-    """If the workspace is here and has no scheduler, this starts one for as long as the command runs."""
-    if not isinstance(place := place_of(context), Workspace):
-        return None
-    from easytask_tui.service.starting.one_shot import OneShotScheduler
-
-    one_shot = context.with_resource(closing(OneShotScheduler(place)))
-    for problem in one_shot.start():
-        tell(problem)
-    return one_shot
-
-
-def files_of(context: typer.Context) -> tuple["Catalogue", "Settings"]:
-    from easytask_tui.service.loading import catalogue_in_the_files
-
-    return catalogue_in_the_files(workspace_of(context))
-
-
-def first_engine_of(context: typer.Context) -> "Engine":
-    """An engine made from the files, for a workspace in which no scheduler has run."""
-    from easytask_tui.engine.engine import Engine
-    from easytask_tui.service.engine_copy import policy_of
-
-    catalogue, settings = files_of(context)
-    now = time.time()
-    engine = Engine(policy_of(settings), now)
-    engine.load(catalogue, now)
-    return engine
 
 
 def past_option(help_text: str) -> Any:

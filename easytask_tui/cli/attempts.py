@@ -10,9 +10,10 @@ from typing import Any
 
 import typer
 
-from easytask_tui.cli.arguments import reads_of
+from easytask_tui.cli.context import reads_of
 from easytask_tui.cli.output import Format, lines_of, print_data, shown_time, tell
 from easytask_tui.cli.zones import zones_of
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import usage
 from easytask_tui.service.reports import iso
 from easytask_tui.store.records import RunRecord
@@ -59,19 +60,28 @@ def _in_words(attempt: dict[str, Any], zone: tzinfo) -> str:
     result = (
         f"exit {attempt['exit_code']}" if attempt["ending"] == "exited" else attempt["ending"] or "running"
     )
-    start, end = (attempt[key] and shown_time(attempt[key], zone) for key in ("started_at", "finished_at"))
     facts = {
-        "ran": start and start + f" to {end}" * bool(end) + f" on {attempt['host']}" * bool(attempt["host"]),
+        "ran": _when_and_where(attempt, zone),
         "detail": attempt["detail"],
         "used": usage(attempt["cpu_seconds"], attempt["peak_memory_bytes"]),
         "command": attempt["cmd"],
         "parameters": " ".join(f"{key}={shlex.quote(value)}" for key, value in attempt["params"].items()),
         "published": "\n".join(f"{key}={value}" for key, value in attempt["values"].items()),
     }
-    heading = (
-        f"{attempt['name']}, run {attempt['run_id']} of {attempt['run_date']}, attempt {attempt['attempt']}"
-    )
+    name = labelled(attempt["name"])
+    heading = f"{name}, run {attempt['run_id']} of {attempt['run_date']}, attempt {attempt['attempt']}"
     lines = (
         f"  {label:<12}{textwrap.indent(text, ' ' * 14).lstrip()}" for label, text in facts.items() if text
     )
     return "\n".join([f"{heading}: {result}", *lines])
+
+
+def _when_and_where(attempt: dict[str, Any], zone: tzinfo) -> str:
+    if not attempt["started_at"]:
+        return ""
+    words = shown_time(attempt["started_at"], zone)
+    if attempt["finished_at"]:
+        words += f" to {shown_time(attempt['finished_at'], zone)}"
+    if attempt["host"]:
+        words += f" on {attempt['host']}"
+    return words

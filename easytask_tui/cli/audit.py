@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Id, Limit, now_of, past_moment, past_option, reads_of
+from easytask_tui.cli.arguments import Id, Limit, past_moment, past_option
+from easytask_tui.cli.context import now_of, reads_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, print_records
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.reports import event_of
@@ -34,14 +35,15 @@ def list_events(
     """List events, oldest first, with who sent them and the answer."""
     from easytask_tui.store.database import NoStore
 
-    reads, given = reads_of(context), {"--since": since, "--until": until}
+    reads = reads_of(context)
+
+    def moment(option: str, text: str | None) -> float | None:
+        return None if text is None else past_moment(option, text, reads.about().zone, now_of(context))
+
     try:
-        times = [
-            None if text is None else past_moment(option, text, reads.about().zone, now_of(context))
-            for option, text in given.items()
-        ]
+        first, last = moment("--since", since), moment("--until", until)
         name = target and reads.audited_name(target)
-        chosen = reads.events(since=times[0], until=times[1], actor=actor, target=name, limit=limit)
+        chosen = reads.events(since=first, until=last, actor=actor, target=name, limit=limit)
         records = [event_of(record) for record in chosen]
     except NoStore:
         records = []

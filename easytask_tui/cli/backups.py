@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.context import workspace_of
 from easytask_tui.cli.output import tell
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import workspace_of
+from easytask_tui.cli.context import workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError

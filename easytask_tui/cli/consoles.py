@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from easytask_tui.cli.arguments import folder_of
+from easytask_tui.cli.context import folder_of
 from easytask_tui.cli.where import Where
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 

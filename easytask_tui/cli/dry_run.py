@@ -5,7 +5,7 @@ from typing import Any
 import typer
 from pydantic import ValidationError
 
-from easytask_tui.cli.arguments import now_of, place_of, reads_of
+from easytask_tui.cli.context import now_of, place_of, reads_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
 from easytask_tui.cli.zones import tell_zone_of_at
 from easytask_tui.service.api import dry_run

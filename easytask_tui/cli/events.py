@@ -18,13 +18,13 @@ from easytask_tui.cli.arguments import (
     RunId,
     Targets,
     naming,
-    place_of,
     read_date,
     read_file,
     read_params,
     read_state,
     run_options,
 )
+from easytask_tui.cli.context import place_of
 from easytask_tui.cli.output import Format, Output
 from easytask_tui.cli.selecting import WithFilter
 from easytask_tui.cli.sending import DryRun, send

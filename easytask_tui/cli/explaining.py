@@ -5,19 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import (
-    At,
-    RunDate,
-    RunId,
-    first_engine_of,
-    named_run,
-    naming,
-    now_of,
-    place_of,
-    reads_of,
-)
+from easytask_tui.cli.arguments import At, RunDate, RunId, named_run, naming
+from easytask_tui.cli.context import first_engine_of, now_of, place_of, reads_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_data, state_word, tell
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.model.events import Refused, Which
 from easytask_tui.service.presence import probe
 
@@ -53,7 +45,9 @@ def why(
         for place, step in enumerate(steps):
             if found.left_out and place == len(steps) // 2:
                 print(f"... through {found.left_out:,} more")
-            lead = "earlier, " if found.steps[place].is_earlier else "because " if place else ""
+            lead = "because " if place else ""
+            if found.steps[place].is_earlier:
+                lead = "earlier, "
             print(lines_of(_in_words(step, lead, is_root=step is steps[-1])))
         for step in others:
             print(lines_of(_in_words(step, "also ", is_root=True)))
@@ -81,11 +75,12 @@ def _in_words(step: dict[str, Any], lead: str, *, is_root: bool) -> str:
     ]
     lines += step["facts"]
     if is_root:
-        lines += [f"{line['stream'][3:]} | {line['text']}" for line in step["log"]]
+        lines += [f"{line['stream'].removeprefix('std')} | {line['text']}" for line in step["log"]]
         for remedy in filter(None, (step["remedy"], step["other_remedy"])):
             lines.append(f"To {remedy['does']}: {remedy['command']}")
-    dated = f" in the run of {step['run_date']}" if step["run_date"] else ""
-    heading = f"{lead}{step['name']} is {state_word(step)}{dated}" + (
-        f": {step['reason']}" if step["reason"] else ""
-    )
+    heading = f"{lead}{labelled(step['name'])} is {state_word(step)}"
+    if step["run_date"]:
+        heading += f" in the run of {step['run_date']}"
+    if step["reason"]:
+        heading += f": {step['reason']}"
     return "\n".join([heading, *(textwrap.indent(line, "    ") for line in lines)])

@@ -24,6 +24,7 @@ _NAMES = {
     "task_group": ["-g", "--group-id", "--group", "--task-group"],
     "run_on_host": ["--host", "--run-on-host"],
 }
+_METAVARS = {"env": "NAME=VALUE", "secrets": "NAME=SOURCE", "defaults": "JSON"}
 _GIVEN = "fields given by flags"
 
 
@@ -38,9 +39,7 @@ def options(kind: Kind) -> Iterator[TyperOption]:
             param_decls=[field, *_NAMES.get(field, [usual])],
             is_flag=is_switch or None,
             multiple=not is_switch,
-            metavar=None
-            if is_switch
-            else {"env": "NAME=VALUE", "secrets": "NAME=SOURCE", "defaults": "JSON"}.get(field, "TEXT"),
+            metavar=None if is_switch else _METAVARS.get(field, "TEXT"),
             help=entry.meaning + like,
             expose_value=False,
             callback=partial(_remember, field),
@@ -64,7 +63,10 @@ def fields_given(
         if field not in _FIELDS[kind] or (inner and field not in (*VARIABLE_MAPS, "defaults")):
             fault = f"a {kind} has no field {quoted(written)}. {did_you_mean(field, _FIELDS[kind])}"
             raise typer.BadParameter(fault.rstrip(), param_hint="--unset")
-        fields[field] = (fields.get(field) or {}) | {inner: None} if inner else None
+        if inner:
+            fields[field] = (fields.get(field) or {}) | {inner: None}
+        else:
+            fields[field] = None
     for field in (*VARIABLE_MAPS, "defaults"):
         if fields.get(field):
             merged = (before[field] if isinstance(before.get(field), dict) else {}) | fields[field]
@@ -73,10 +75,10 @@ def fields_given(
 
 
 def _remember(field: str, context: Any, _: object, given: bool | tuple[str, ...] | None) -> None:
-    if isinstance(given, bool) or given:
-        context.meta.setdefault(_GIVEN, {})[field] = (
-            given if isinstance(given, bool) else _value(field, given)
-        )
+    if isinstance(given, bool):
+        context.meta.setdefault(_GIVEN, {})[field] = given
+    elif given:
+        context.meta.setdefault(_GIVEN, {})[field] = _value(field, given)
 
 
 def _value(field: str, texts: tuple[str, ...]) -> Any:

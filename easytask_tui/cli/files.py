@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from easytask_tui.cli import switching
-from easytask_tui.cli.arguments import folder_of, workspace_of
+from easytask_tui.cli.context import folder_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, Output, print_data, tell
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.explain.phrases import counted
@@ -62,9 +62,12 @@ def check(
     """Validate the files. It needs no scheduler, and writes nothing."""
     from easytask_tui.service.loading import read_files
 
-    loaded, _ = read_files(workspace := workspace_of(context))
-    jobs = loaded.catalogue.jobs.values() if loaded.catalogue and workspace.has_a_store else ()
-    switched = switching.overriding(workspace, [job.document for job in jobs])
+    workspace = workspace_of(context)
+    loaded, _ = read_files(workspace)
+    switched: dict[str, bool] = {}
+    if loaded.catalogue and workspace.has_a_store:
+        documents = [job.document for job in loaded.catalogue.jobs.values()]
+        switched = switching.unsaved_switches(workspace, documents)
     switching.tell_of(switched)
     ok = loaded.catalogue is not None and not (strict and loaded.problems)
     if output is Format.TABLE:

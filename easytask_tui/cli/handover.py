@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import now_of, past_moment, past_option, place_of, reads_of
+from easytask_tui.cli.arguments import past_moment, past_option
+from easytask_tui.cli.context import now_of, place_of, reads_of
 from easytask_tui.cli.output import Format, print_data
 from easytask_tui.config.validation.wording import printable
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import clock
 from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
@@ -71,7 +73,9 @@ def handover(
         line = printable(" ".join(written.split()))
         return _MARKUP.sub(r"\\\g<0>", line) if is_markdown else line
 
-    print(top + text(f"Handover of {name} at {clock(now, zone)} ({zone})") + "\n" * is_markdown)
+    print(top + text(f"Handover of {name} at {clock(now, zone)} ({zone})"))
+    if is_markdown:
+        print()
     print(text(f"Since {clock(start, zone)}. Scheduler: {health}."))
     for key, title in _TITLES.items():
         if sections[key]:
@@ -83,4 +87,4 @@ def handover(
 
 def _line(item: "Item", zone: "ZoneInfo") -> str:
     when = "" if item.at is None else f"{clock(item.at, zone)} "
-    return f"{when}{item.name}: {item.text}" if item.name else f"{when}{item.text}"
+    return f"{when}{labelled(item.name)}: {item.text}" if item.name else f"{when}{item.text}"

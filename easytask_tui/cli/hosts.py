@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import folder_of, now_of, place_of, reads_of, workspace_of
-from easytask_tui.cli.output import Format, Output, print_records, tell
+from easytask_tui.cli.context import folder_of, now_of, place_of, reads_of, workspace_of
+from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.service.presence import probe
 from easytask_tui.service.reports import iso
@@ -67,7 +67,7 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
             "name": each.queues[0] if each.ssh else each.id,
             "host": each.host,
             "queues": ", ".join(each.queues) if output is Format.TABLE else each.queues,
-            "status": "unknown" if not is_running else "up" if each.reachable else "unreachable",
+            "status": _status(each.reachable) if is_running else "unknown",
             "running": each.running,
             "load": each.load,
             "last_seen": iso(each.last_seen or None),
@@ -76,13 +76,10 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
         }
         for each in reads_of(context).workers(now_of(context))
     ]
-    has_several = len({each["name"] for each in records}) < len(records)
-    print_records(
-        records,
-        output,
-        ["name", *["ssh"] * has_several, "queues", "status", "running", "load", "last_seen"],
-        "No SSH host or worker has been seen.",
-    )
+    columns = ["name", "queues", "status", "running", "load", "last_seen"]
+    if len({each["name"] for each in records}) < len(records):  # several machines share a name
+        columns.insert(1, "ssh")
+    print_records(records, output, columns, "No SSH host or worker has been seen.")
     for record in records:
         if record["error"]:
             tell(f"{record['name']} cannot be reached: {record['error']}")
@@ -90,6 +87,10 @@ def list_agents(context: typer.Context, output: Output = Format.TABLE) -> None:
         tell(presence.broker_trouble)
     if not is_running:
         tell("No scheduler is answering, and it is the scheduler that hears from hosts.")
+
+
+def _status(is_reachable: bool) -> str:
+    return "up" if is_reachable else "unreachable"
 
 
 @agents.command("test")
@@ -127,4 +128,5 @@ def test_agents(
     for name, fault in outcomes:
         if fault:
             tell(f"{name}: {fault}")
-    raise typer.Exit(any(fault for _, fault in outcomes))
+    if any(fault for _, fault in outcomes):
+        raise typer.Exit(Exit.FAILED)

@@ -1,4 +1,4 @@
-"""Printing an attempt's output, of any size, for `logs` and `scheduler task-run-logs`."""
+"""Printing a log of any size, which may still be growing: an attempt's output, or the scheduler's own log."""
 
 import codecs
 import json
@@ -6,10 +6,9 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, TextIO
 
 from easytask_tui.cli.output import Format, print_csv
-from easytask_tui.cli.tailing import POLL, Sink
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import Stream
@@ -19,10 +18,28 @@ from easytask_tui.service.reading.reads import Reads
 from easytask_tui.service.reports import iso
 from easytask_tui.store.records import RunRecord
 
+POLL = 0.1
+# Every control character but tab, line ends and the start of a colour sequence.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]|\x1b(?!\[[0-9;]*m)")
 # JSON's strings are YAML's too, but for these characters.
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _KEYS_OF_A_LINE = "at", "stream", "text"
 _NO_TIME = "-".ljust(len(iso(0) or ""))
+
+
+class Sink:
+    """A pipe gets the bytes as they are. A terminal gets text and colour, and no other control sequence."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._file = file
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace") if file.isatty() else None
+
+    def write(self, data: bytes) -> None:
+        if self._decoder:
+            self._file.write(_CONTROLS.sub("\N{REPLACEMENT CHARACTER}", self._decoder.decode(data)))
+        else:
+            self._file.buffer.write(data)
+        self._file.flush()
 
 
 def attempt_of(reads: Reads, run: RunRecord, number: int | None) -> Attempt:
@@ -71,8 +88,12 @@ def print_merged(pieces: Iterator[Piece], *, labelled: bool, times: bool) -> Non
     sink = Sink(sys.stdout)
     unfinished: Stream | None = None  # the stream of the last line, if that has no end yet
     for stream, at, data in pieces:
-        label = f"{iso(at) or _NO_TIME} " * times + STDERR_LABEL * (labelled and stream is Stream.STDERR)
-        lead = "" if stream is unfinished else "\n" * bool(unfinished) + label
+        label = f"{iso(at) or _NO_TIME} " if times else ""
+        if labelled and stream is Stream.STDERR:
+            label += STDERR_LABEL
+        lead = f"\n{label}" if unfinished else label
+        if stream is unfinished:  # it goes on with that line
+            lead = ""
         sink.write(lead.encode() + data[:-1].replace(b"\n", f"\n{label}".encode()) + data[-1:])
         unfinished = None if data.endswith(b"\n") else stream
 

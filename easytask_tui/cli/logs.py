@@ -2,26 +2,15 @@
 
 import os
 import time
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import (
-    At,
-    RunDate,
-    RunId,
-    local_reads_of,
-    named_run,
-    naming,
-    now_of,
-    read_run_id,
-    reads_of,
-    stored_run,
-    workspace_of,
-)
+from easytask_tui.cli.arguments import At, RunDate, RunId, named_run, naming, read_run_id, stored_run
+from easytask_tui.cli.context import local_reads_of, now_of, reads_of, workspace_of
 from easytask_tui.cli.output import Format, Output, print_records, tell
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.model.events import CURRENT, Refused, Which
 from easytask_tui.runners.files import Stream
@@ -55,7 +44,6 @@ def logs(
 ) -> None:
     """Print a task's output in order, with stderr marked: of its current or last run, unless one is named."""
     from easytask_tui.cli import log_printing
-    from easytask_tui.cli.tailing import POLL
     from easytask_tui.runners.merged_log import MergedLog
 
     name, which = named_run(context, target, run_id, at, run_date)
@@ -68,11 +56,12 @@ def logs(
     if follow and not run.attempt and run.state not in FINISHED:
         tell(f"Waiting for {run.name} to start.")
         while not run.attempt and run.state not in FINISHED:
-            time.sleep(POLL)
+            time.sleep(log_printing.POLL)
             run = reads.run(run.run_id) or run
     chosen = log_printing.attempt_of(reads, run, attempt)
     if output is not Format.TABLE:
-        (files := reads.output(chosen.key)).measure()
+        files = reads.output(chosen.key)
+        files.measure()
         log_printing.print_lines(MergedLog(files, stream), output)
         return
     pieces = log_printing.pieces_of(reads, run, chosen, stream, follow=follow)
@@ -106,7 +95,7 @@ def _task_run(reads: "Reads", name: str, run_id: int | None) -> "RunRecord":
     if found is None:
         raise WorkspaceError(f"nothing of {name} has started, so there is no output")
     if found.run.name != name:
-        tell(f"This is the output of {found.run.name}, which is {found.run.state.name}.")
+        tell(f"This is the output of {labelled(found.run.name)}, which is {found.run.state.name}.")
     return found.run
 
 
@@ -127,9 +116,9 @@ def delete_logs(
 
     workspace, reads = workspace_of(context), local_reads_of(context)
     reads.about()  # raises if no scheduler has run, or if the caller may not read the state
-    sizes: Sequence[tuple[int, str, int]]
+    sizes: list[tuple[int, str, int]]
     if not run_ids:
-        sizes = largest_logs(workspace, reads.run, _LOGS_LISTED)
+        sizes = list(largest_logs(workspace, reads.run, _LOGS_LISTED))
     elif not workspace.is_mine:
         owner = user_name(workspace.owner)
         raise WorkspaceError(f"only {owner} can delete logs.\n  Run it with `sudo -u {owner}`.")
@@ -138,14 +127,10 @@ def delete_logs(
         if group := next((run for run in runs if run.kind == "group"), None):
             raise WorkspaceError(f"run {group.run_id} is of the group {group.name}; name its members' runs")
         actor = user_name(os.geteuid())
-        sizes = [
-            (
-                run.run_id,
-                run.name,
-                sum(delete_output(workspace, each, actor) for each in reads.attempts(run.run_id)),
-            )
-            for run in runs
-        ]
+        sizes = []
+        for run in runs:
+            freed = sum(delete_output(workspace, each, actor) for each in reads.attempts(run.run_id))
+            sizes.append((run.run_id, run.name, freed))
     column = "deleted" if run_ids else "size"
     records = [
         {"run_id": run_id, "name": name, "bytes": size, column: decimal(size)} for run_id, name, size in sizes

@@ -11,13 +11,13 @@ from easytask_tui.cli import (
     backups,
     calendars,
     consoles,
+    definition_reads,
     events,
     explaining,
     files,
     handover,
     hosts,
     importing,
-    listing,
     logs,
     problems,
     running,
@@ -58,8 +58,8 @@ app.command("history")(scheduler.task_runs)
 app.command()(events.rerun)
 app.command("reload", help="Load the files: definitions, calendars and settings.")(events.refresh_graph)
 app.add_typer(events.app, name="events")
-app.add_typer(listing.tasks, name="tasks")
-app.add_typer(listing.groups, name="groups")
+app.add_typer(definition_reads.tasks, name="tasks")
+app.add_typer(definition_reads.groups, name="groups")
 app.add_typer(calendars.app, name="calendars")
 app.add_typer(importing.app, name="import")
 app.add_typer(hosts.app)

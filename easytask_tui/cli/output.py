@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, tzinfo
@@ -13,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from easytask_tui.config.validation.wording import printable
+from easytask_tui.definitions.names import labelled
 
 
 class Exit(IntEnum):
@@ -32,6 +34,8 @@ Output = Annotated[
 ]
 
 _STARTS_A_FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+_LAST_COLUMN_ROOM = 12  # of the last column, only so much has to fit a terminal; a long reason may wrap
+_GAP = "  "
 _COLOURS = {
     **dict.fromkeys(["SUCCESS", "ACTIVE"], "green"),
     **dict.fromkeys(["FAILED", "BLOCKED", "REJECTED", "TERMINATED"], "red"),
@@ -91,7 +95,8 @@ def _csv_cell(value: Any) -> str:
     """A spreadsheet would run text that starts as a formula does, unless an apostrophe comes first."""
     if not isinstance(value, str):
         return "" if value is None else lines_of(json.dumps(value, ensure_ascii=False))
-    return "'" * value.lstrip().startswith(_STARTS_A_FORMULA) + lines_of(value)
+    text = lines_of(value)
+    return f"'{text}" if value.lstrip().startswith(_STARTS_A_FORMULA) else text
 
 
 def print_records(
@@ -100,17 +105,19 @@ def print_records(
     columns: Sequence[str],
     empty: str = "",
     zones: Mapping[str, tzinfo] | None = None,
+    optional: Sequence[str] = (),
 ) -> None:
     """A table has just these columns. The other forms have every key.
 
     `zones` gives, by its name, the zone in which a table shows the times of a record.
+    On a terminal that is too narrow, the `optional` columns are left out, in their order, until the rest fit.
     """
     if form is Format.CSV and not records:
         print_csv([], columns)
     elif form is not Format.TABLE:
         print_data(records, form)
     elif records:
-        _print_table(records, columns, zones or {})
+        _print_table(records, columns, zones or {}, optional)
     elif empty:
         tell(empty)
 
@@ -133,23 +140,49 @@ def shown_time(iso_time: str, zone: tzinfo | None) -> str:
 
 
 def _print_table(
-    records: Sequence[Mapping[str, Any]], columns: Sequence[str], zones: Mapping[str, tzinfo]
+    records: Sequence[Mapping[str, Any]],
+    columns: Sequence[str],
+    zones: Mapping[str, tzinfo],
+    optional: Sequence[str],
 ) -> None:
     """One line a record whatever the terminal's width, so that it suits grep and any number of rows."""
     from rich.cells import cell_len
     from rich.console import Console
 
-    headings = [column.removesuffix("_at").replace("_", " ").upper() for column in columns]
-    lines = [headings, *([_cell(column, record, zones) for column in columns] for record in records)]
-    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
+    table = {
+        column: [_heading(column), *(_cell(column, each, zones) for each in records)] for column in columns
+    }
+    widths = {column: max(map(cell_len, cells)) for column, cells in table.items()}
+    left_out = _columns_that_do_not_fit(widths, optional) if sys.stdout.isatty() else []
+    shown = [column for column in columns if column not in left_out]
     terminal = Console()
     coloured = terminal.is_terminal and not terminal.no_color
-    for line in lines:
-        cells = [cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        if coloured and "state" in columns:
-            place = columns.index("state")
+    for line in zip(*(table[column] for column in shown), strict=True):
+        cells = [
+            cell + " " * (widths[column] - cell_len(cell)) for column, cell in zip(shown, line, strict=True)
+        ]
+        if coloured and "state" in shown:
+            place = shown.index("state")
             cells[place] = typer.style(cells[place], fg=_COLOURS.get(line[place]))
-        print("  ".join(cells).rstrip())
+        print(_GAP.join(cells).rstrip())
+    if left_out:
+        tell(f"No room for {', '.join(map(_heading, left_out))}.\n  To see all columns, add: | less -S")
+
+
+def _columns_that_do_not_fit(widths: Mapping[str, int], optional: Sequence[str]) -> list[str]:
+    *leading, last = widths.values()
+    needed = sum(width + len(_GAP) for width in leading) + min(last, _LAST_COLUMN_ROOM)
+    room = shutil.get_terminal_size().columns
+    left_out = []
+    for column in optional:
+        if needed > room and column in widths:
+            left_out.append(column)
+            needed -= widths[column] + len(_GAP)
+    return left_out
+
+
+def _heading(column: str) -> str:
+    return column.removesuffix("_at").replace("_", " ").upper()
 
 
 def _cell(column: str, record: Mapping[str, Any], zones: Mapping[str, tzinfo]) -> str:
@@ -157,6 +190,8 @@ def _cell(column: str, record: Mapping[str, Any], zones: Mapping[str, tzinfo]) -
         return ""
     if column == "state":
         return state_word(record)
+    if column == "name":
+        value = labelled(value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if column in ("at", "last_seen", "since") or column.endswith("_at"):

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import Note, reads_of
+from easytask_tui.cli.arguments import Note
+from easytask_tui.cli.context import reads_of
 from easytask_tui.cli.output import Format, Output, print_records
 from easytask_tui.cli.sending import DryRun, send
 from easytask_tui.cli.zones import zones_of

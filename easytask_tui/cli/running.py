@@ -14,16 +14,15 @@ from easytask_tui.cli.arguments import (
     Repeat,
     RunDate,
     Target,
-    place_of,
     read_file,
     read_params,
-    reads_of,
-    with_a_scheduler,
 )
+from easytask_tui.cli.context import place_of, reads_of, with_a_scheduler
 from easytask_tui.cli.output import Exit, Format, Output, print_records, tell
 from easytask_tui.cli.unloaded import tell_if_not_loaded
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import WorkspaceError
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.service.client import Sender
@@ -114,12 +113,9 @@ def _follow(
         closed = reads.is_closed(run_id)
         position, entries = reads.journal_after(position)
         for entry in entries:
-            if (
-                entry.run_id not in member_ids
-                and entry.name.startswith(f"{job}/")
-                and (entry.run_id or 0) > max_id
-            ):
-                member_ids = {each.run_id for each in reads.members_of(run_id)}  # there may be new items
+            is_unseen = entry.run_id not in member_ids and (entry.run_id or 0) > max_id
+            if is_unseen and entry.name.startswith(f"{job}/"):  # it may be a new item of this run
+                member_ids = {each.run_id for each in reads.members_of(run_id)}
                 max_id = max(*member_ids, entry.run_id or 0)
             if entry.run_id in member_ids and entry.state in _REPORTED_STATES:
                 _report(entry.at, entry.state, entry.name, entry.reason)
@@ -143,4 +139,4 @@ def _explain_wait(reads: "Reads", run_id: int) -> None:
 
 def _report(at: float, state: State, name: str, reason: str) -> None:
     clock = time.strftime("%H:%M:%S", time.localtime(at))
-    tell(printable(f"{clock}  {state.name:<10} {name}  {reason}".rstrip()))
+    tell(printable(f"{clock}  {state.name:<10} {labelled(name)}  {reason}".rstrip()))

@@ -7,16 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from easytask_tui.cli import simulating
-from easytask_tui.cli.arguments import (
-    LONGEST_ID,
-    Limit,
-    RunDate,
-    first_engine_of,
-    naming,
-    place_of,
-    read_state,
-    reads_of,
-)
+from easytask_tui.cli.arguments import LONGEST_ID, Limit, RunDate, naming, read_state
+from easytask_tui.cli.context import first_engine_of, place_of, reads_of
 from easytask_tui.cli.logs import AttemptNumber, Follow, check_following
 from easytask_tui.cli.output import Exit, Format, Output, print_data, print_records, tell
 from easytask_tui.cli.selecting import rows_of_section
@@ -130,7 +122,8 @@ def task_runs(
         print_records([], output, [], "No runs yet.")
         return
     except UnknownName:
-        if not reads.runs(name := target, limit=1):  # a removed job still has its history
+        name = target
+        if not reads.runs(name, limit=1):  # a removed job still has its history
             raise
     runs = reads.runs(
         name, run_date=run_date, state=State[state] if state else None, limit=limit, with_items=True
@@ -141,11 +134,12 @@ def task_runs(
         print_attempts(context, runs, output)
         return
     records = [reports.run_of(run) for run in runs]
-    columns = ["run_id", "name", "state", "attempt", "started_at", "finished_at", "exit_code"]
+    columns = ["run_id", "name", "state", "run_date", "attempt", "started_at", "finished_at", "exit_code"]
     if any(run.group_run_id for run in runs):
         columns.insert(1, "group_run_id")
+    optional = ["group_run_id", "exit_code", "finished_at", "attempt", "scheduled_at"]
     zones = zones_of(context, records, output)
-    print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.", zones)
+    print_records(records, output, [*columns, "scheduled_at", "reason"], "No runs yet.", zones, optional)
 
 
 @app.command()
@@ -178,7 +172,8 @@ def task_run_logs(
         )
     chosen = log_printing.attempt_of(reads, run, attempt)
     if output is not Format.TABLE:
-        (files := reads.output(chosen.key)).measure()
+        files = reads.output(chosen.key)
+        files.measure()
         streams = {each: MergedLog(files, each) for each in ([stream] if stream else Stream)}
         log_printing.print_streams(
             {"run_id": run_id, "name": run.name, "attempt": chosen.number}, streams, output
@@ -210,13 +205,15 @@ def logs(
     output: Output = Format.TABLE,
 ) -> None:
     """Print the scheduler's own log."""
-    from easytask_tui.cli.tailing import POLL, Sink
+    from easytask_tui.cli.log_printing import POLL, Sink
 
     check_following(follow, output)
     reads = reads_of(context, follows=follow)
     reads.about()  # raises if no scheduler has run, or if the caller may not read the state
     written = reads.scheduler_log(0)
-    lines = written.data.decode(errors="replace").splitlines()[-limit if limit else 0 :]
+    lines = written.data.decode(errors="replace").splitlines()
+    if limit:
+        lines = lines[-limit:]
     if output is not Format.TABLE:
         print_data(lines, output)
         return

@@ -1,4 +1,9 @@
-"""Events on many targets at once: a pattern in place of a TARGET, and `--filter`."""
+"""Events on many targets at once: a pattern in place of a TARGET, and `--filter`.
+
+The scheduler takes only names, so both are worked out here, against the rows of the grid. The patterns choose rows, the
+filter narrows them, and the event decides whether a group or its members are sent. So
+`rerun 'EOD/*' --filter state:failed` sends the names of EOD's failed members.
+"""
 
 import re
 from collections import defaultdict
@@ -9,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import typer
 from typer.core import TyperGroup, TyperOption
 
-from easytask_tui.cli.arguments import reads_of
+from easytask_tui.cli.context import reads_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError
@@ -44,7 +49,8 @@ class WithFilter(TyperGroup):
             words, text = list(given[argument] or ()), given.pop(_FILTER)
             if text is not None:
                 ctx.meta[_FILTER] = text
-                given[argument] = ["*"] * (len(words) == _TRAILING_WORDS[argument]) + words
+                has_no_target = len(words) == _TRAILING_WORDS[argument]
+                given[argument] = ["*", *words] if has_no_target else words
             if was_required and not given[argument]:
                 raise typer.BadParameter("give a TARGET, a pattern such as 'EOD/*', or --filter")
             return run(**given)
@@ -61,11 +67,9 @@ def selected(
     patterns = [target for target in targets if _WILDCARD.search(split_item(target)[0])]
     sections = [target for target in targets if section_in(target) and target not in patterns]
     # The scheduler spells a section out, unless only some of its members are meant.
-    if not (
-        patterns
-        or _FILTER in context.meta
-        or (sections and (by_name or verb in (Verb.ENABLE_TASK, Verb.RELEASE)))
-    ):
+    needs_members = by_name or verb in (Verb.ENABLE_TASK, Verb.RELEASE)
+    needs_the_grid = patterns or _FILTER in context.meta or (sections and needs_members)
+    if not needs_the_grid:
         return targets
     reads = reads_of(context)
     rows, names = [row for row in reads.rows() if not row.is_item], reads.names()
@@ -106,12 +110,15 @@ def rows_of_section(rows: Sequence["Row"], names: Names, target: str) -> list["R
     job = names.resolve(group)
     if not (found := [row for row in rows if row.job == job and is_within(row.section, section)]):
         known = some(dict.fromkeys(row.section for row in rows if row.job == job and row.section))
-        raise WorkspaceError(f"{job} has no section {quoted(section)}" + f"; it has {known}" * bool(known))
+        raise WorkspaceError(f"{job} has no section {quoted(section)}; it has {known}")
     return found
 
 
 def option_from_filter(context: typer.Context) -> str | None:
-    """After `selected`. A rerun is for the runs that are stale or have a problem, whether or not they are current."""
+    """The option, "stale" or "problems", that `selected` found the filter of a rerun to stand for.
+
+    With it, the rerun reaches every run that is stale or has a problem, and not only the current one.
+    """
     return context.meta.get(_OPTION)
 
 
@@ -154,8 +161,11 @@ def _once_each(rows: Sequence["Row"], matched: set[str]) -> list[str]:
     """A group or its members, never both. The group is chosen if all of its members match, or none."""
     members, chosen = _members(rows), []
     for job in (row.name for row in rows if not row.is_member):
-        some = [name for name in members[job] if name in matched]
-        chosen += [job] if job in matched and len(some) in (0, len(members[job])) else some
+        matching = [name for name in members[job] if name in matched]
+        if job in matched and len(matching) in (0, len(members[job])):
+            chosen.append(job)
+        else:
+            chosen += matching
     return chosen
 
 

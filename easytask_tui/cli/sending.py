@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from easytask_tui.cli.arguments import place_of
+from easytask_tui.cli.context import place_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.cli.selecting import option_from_filter, selected
 from easytask_tui.cli.switching import saving
@@ -50,9 +50,9 @@ def send(
         return
     place = place_of(context)
     with ExitStack() as files:
-        accepted = (
-            files.enter_context(saving(context, targets, is_on=verb is Verb.ENABLE_TASK)) if save else set()
-        )
+        accepted: set[str] = set()
+        if save:
+            accepted = files.enter_context(saving(context, targets, is_on=verb is Verb.ENABLE_TASK))
         answers = Sender(place, "cli").send(verb, targets, **options)
         accepted.update(each.target for each in answers if each.accepted and each.target)
     if output is Format.TABLE:
@@ -67,7 +67,7 @@ def send(
     if verb in _STARTING and any(answer.accepted for answer in answers):
         tell_if_not_loaded(place)
     if wait:
-        from easytask_tui.cli.following import wait_for
+        from easytask_tui.cli.wait_progress import wait_for
 
         wait_for(context, answers)
     if not all(answer.accepted for answer in answers):

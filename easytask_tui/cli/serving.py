@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import place_of, workspace_of
+from easytask_tui.cli.context import place_of, workspace_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.service.client import Sender
@@ -38,7 +38,8 @@ def serve(
 
     workspace = workspace_of(context)
     if detach:
-        for message in start_detached(workspace, ["--held"] * held + ["--standby"] * standby):
+        flags = [flag for flag, is_given in (("--held", held), ("--standby", standby)) if is_given]
+        for message in start_detached(workspace, flags):
             tell(message)
         return
 
@@ -63,7 +64,7 @@ def _serve(
 ) -> None:
     gc.disable()  # importing and loading leave little garbage, and looking for it would take a fifth of the start
 
-    from easytask_tui.service.starting.serving import Serving
+    from easytask_tui.service.starting.service_process import ServiceProcess
 
     def on_ready(messages: list[str]) -> None:
         with suppress(OSError):  # its terminal may have gone
@@ -77,7 +78,7 @@ def _serve(
         # Losing its terminal is no reason to stop scheduling.
         signal.signal(signal.SIGHUP, lambda *_: None)
 
-    serving = Serving(workspace, on_ready, stop_on_signals)
+    serving = ServiceProcess(workspace, on_ready, stop_on_signals)
     if standby:
         serving.as_standby(held=held)
     else:

@@ -9,15 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from easytask_tui.cli.arguments import (
-    files_of,
-    local_reads_of,
-    now_of,
-    place_of,
-    read_values,
-    reads_of,
-    workspace_of,
-)
+from easytask_tui.cli.arguments import read_values
+from easytask_tui.cli.context import files_of, local_reads_of, now_of, place_of, reads_of, workspace_of
 from easytask_tui.cli.output import Format, Output, tell
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.service.presence import probe

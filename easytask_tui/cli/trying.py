@@ -12,15 +12,14 @@ from easytask_tui.cli.arguments import (
     Line,
     Params,
     Repeat,
-    files_of,
     naming,
     read_date,
     read_file,
     read_params,
     read_time,
     read_values,
-    workspace_of,
 )
+from easytask_tui.cli.context import files_of, workspace_of
 from easytask_tui.cli.output import Exit, Format, print_data, tell
 from easytask_tui.config.workspace import WorkspaceError
 
@@ -73,7 +72,7 @@ def try_task(
     """
     from easytask_tui.runners import foreground
     from easytask_tui.runners.order import Rejection
-    from easytask_tui.runners.ordering import assignment_for
+    from easytask_tui.runners.assignment import assignment_for
     from easytask_tui.service.trial import Trial, launch_for
 
     if output and not only_print:
@@ -129,13 +128,12 @@ def _how_it_ended(task: "Task", end: "End") -> str:
         return "reached its max_run_time, and was stopped"
     if end["how"] != "exited":
         return f"{'failed' if end['how'] == 'spoiled' else 'was ' + end['how']}{detail}"
-    state = (
-        "SKIPPED"
-        if code == task.skip_exit_code
-        else "SUCCESS"
-        if code in task.success_exit_codes
-        else "FAILED"
-    )
+    if code == task.skip_exit_code:
+        state = "SKIPPED"
+    elif code in task.success_exit_codes:
+        state = "SUCCESS"
+    else:
+        state = "FAILED"
     return f"exited with {code}, which counts as {state}{detail}"
 
 

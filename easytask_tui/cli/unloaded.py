@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import typer
 
-from easytask_tui.cli.arguments import reads_of
+from easytask_tui.cli.context import reads_of
 from easytask_tui.cli.output import tell
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import WorkspaceError

@@ -12,7 +12,7 @@ DIRECTORY_VARIABLE = "EASYTASK_DIR"
 
 
 class Where:
-    """An option wins over the other's variable. Work on files ignores the server's."""
+    """-C and --server each win over both variables. A command that works on files ignores $EASYTASK_SERVER."""
 
     def __init__(self, directory: Path | None, url: str | None) -> None:
         """As the options give them."""
@@ -20,8 +20,11 @@ class Where:
             raise typer.BadParameter(
                 "give -C for a workspace here, or --server for one elsewhere, but not both"
             )
-        self._has_an_option, self._is_named = bool(directory) or url is not None, url is not None
-        self._url = url if self._has_an_option else os.environ.get(SERVER_VARIABLE, "").strip() or None
+        self._has_server_option = url is not None
+        self._has_an_option = bool(directory) or self._has_server_option
+        self._url = url
+        if not self._has_an_option:
+            self._url = os.environ.get(SERVER_VARIABLE, "").strip() or None
         self._directory = directory or os.environ.get(DIRECTORY_VARIABLE) or None
         self._server: Server | None = None
 
@@ -41,7 +44,7 @@ class Where:
         return self._server
 
     def folder(self, command: str) -> Workspace:
-        if self._is_named:
+        if self._has_server_option:
             raise WorkspaceError(
                 f"`{command}` works on a workspace's own files, so it takes no --server.\n"
                 "  Run it on the server, or in a copy of the workspace."

@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from easytask_tui.cli.arguments import reads_of
+from easytask_tui.cli.context import reads_of
 from easytask_tui.cli.output import Format, is_in_another_zone, tell
 from easytask_tui.engine.model.events import Answer
 

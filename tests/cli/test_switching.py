@@ -80,3 +80,20 @@ def test_what_is_only_enabled_is_named_until_it_is_saved(place):
     ]
     place.cli("stop")
     place.cli("events", "enable", "EOD/fees", "--save", exits=3)
+
+
+@pytest.mark.parametrize(("off", "on"), [(False, True), ("false", "true"), (0, 1)])
+def test_a_switch_is_compared_with_active_however_that_is_written(make_workspace, off, on):
+    members = [member("inherits"), member("own", active=on)]
+    place = make_workspace(
+        member("off", active=off), member("on"), {"name": "g", "defaults": {"active": off}, "tasks": members}
+    )
+    place.serve()
+    place.cli("events", "enable", "off", "g/inherits")
+    place.cli("events", "disable", "on", "g/own")
+    assert place.json("check")["active_in_the_scheduler"] == {
+        "off": True,
+        "g/inherits": True,
+        "on": False,
+        "g/own": False,
+    }

@@ -205,5 +205,5 @@ def test_sending_an_event_imports_nothing_that_writing_needs(place):
         line.split()[-1]
         for line in subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
     }
-    assert "easytask_tui.cli.listing" in imported
-    assert not imported & {"easytask_tui.cli.writing", "pydantic", "yaml"}
+    assert "easytask_tui.cli.definition_reads" in imported
+    assert not imported & {"easytask_tui.cli.definition_edits", "pydantic", "yaml"}

@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from easytask_tui.cli.arguments import place_of, reads_of
+from easytask_tui.cli.context import place_of, reads_of
 from easytask_tui.cli.output import Exit, tell
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.presence import probe
@@ -37,10 +37,16 @@ def wait_for(context: typer.Context, answers: Sequence[Answer]) -> None:
                 bar.update(line, completed=now.ended, total=now.total, description=_in_words(now))
                 if bar.disable and (last is None or _in_words(now) != _in_words(last)):
                     tell(_in_words(now))
-                last, quiet = now, quiet + 1 if now == last else 0
-                if quiet % _QUIET_POLLS == _QUIET_POLLS - 1 and is_away == probe(place_of(context)).is_alive:
-                    is_away = not is_away
-                    tell("No scheduler is running. This goes on when one does." if is_away else "It is back.")
+                quiet = quiet + 1 if now == last else 0
+                last = now
+                if (quiet + 1) % _QUIET_POLLS == 0:
+                    was_away, is_away = is_away, not probe(place_of(context)).is_alive
+                    if is_away != was_away:
+                        tell(
+                            "No scheduler is running. This goes on when one does."
+                            if is_away
+                            else "It is back."
+                        )
         except KeyboardInterrupt:
             tell(
                 "No longer waiting. The runs go on; to cancel them, use `easytask events terminate --all-runs`."

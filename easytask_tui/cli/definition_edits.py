@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from easytask_tui.cli import field_flags
-from easytask_tui.cli.arguments import Target, label_of, naming, text_of, workspace_of
+from easytask_tui.cli.arguments import Target, label_of, naming, text_of
+from easytask_tui.cli.context import workspace_of
 from easytask_tui.cli.output import Format, Output, lines_of, print_records, tell
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import WorkspaceError
@@ -176,5 +177,5 @@ def _finish(
     records = [{"name": name, "change": change} for change, each in names.items() for name in each]
     print_records(records, output, ["name", "change"], "Nothing needed changing.")
     if files and not dry_run:
-        is_running = probe(workspace_of(context)).is_alive
-        tell(f"Wrote {', '.join(files)}." + " To load it: easytask reload" * is_running)
+        how_to_load = " To load it: easytask reload" if probe(workspace_of(context)).is_alive else ""
+        tell(f"Wrote {', '.join(files)}.{how_to_load}")

@@ -8,7 +8,8 @@ import typer
 from typer.core import TyperGroup
 
 from easytask_tui.cli import switching
-from easytask_tui.cli.arguments import Target, naming, place_of, reads_of
+from easytask_tui.cli.arguments import Target, naming
+from easytask_tui.cli.context import place_of, reads_of
 from easytask_tui.cli.output import Format, Output, print_data, print_records, tell
 
 if TYPE_CHECKING:
@@ -21,7 +22,8 @@ class _WithWriting(TyperGroup):
 
     @property
     def _writing(self) -> list[str]:
-        return ["create", "update", "delete", *["import"] * (self.name == "tasks")]
+        names = ["create", "update", "delete"]
+        return [*names, "import"] if self.name == "tasks" else names
 
     def list_commands(self, ctx: Any) -> list[str]:
         return [*super().list_commands(ctx), *self._writing]
@@ -29,9 +31,9 @@ class _WithWriting(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self._writing:
             return super().get_command(ctx, cmd_name)
-        from easytask_tui.cli import writing
+        from easytask_tui.cli import definition_edits
 
-        return writing.command("task" if self.name == "tasks" else "group", cmd_name)
+        return definition_edits.command("task" if self.name == "tasks" else "group", cmd_name)
 
 
 tasks = typer.Typer(cls=_WithWriting, help="Read and write tasks' definitions.", no_args_is_help=True)
@@ -108,9 +110,10 @@ def export(
     output = Format.__members__.get(to.upper())
     if output is Format.CSV:
         raise typer.BadParameter("definitions do not load from CSV; give json, yaml or a file")
-    file = file or (None if output else Path(to))
+    if file is None and output is None:  # -o names no format, so it names a file
+        file = Path(to)
     documents = _records(_reads(context).documents(from_files, targets or []))
-    switching.tell_of(switching.overriding(place_of(context), documents))
+    switching.tell_of(switching.unsaved_switches(place_of(context), documents))
     if file:
         with file.open("x", encoding="utf-8") as written:
             print(json.dumps(documents, indent=2, ensure_ascii=False), file=written)
