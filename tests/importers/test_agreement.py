@@ -5,7 +5,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.importers.jil.durations import read_durations
+from easytask_tui.importers.jil.estate import Estate
 from tests.importers.estates import tried
 
 WEEK = "--from", "2027-01-04T12:00", "--to", "2027-01-11T12:00"
@@ -153,10 +155,42 @@ def test_random_estates_agree_and_few_need_a_hand(tmp_path, first):
 
 
 @pytest.mark.parametrize(
-    "text", ["job,minutes\nSLOW,240", "SLOW;4:00:00", "Run times\n\nname,runs,avg_seconds\nSLOW,20,14400,"]
+    "text",
+    [
+        "job,minutes\nSLOW,240",
+        "SLOW;4:00:00",
+        "Run times\n\nname,runs,avg_seconds\nSLOW,20,14400,",
+        "job,hrs\nSLOW,4",
+        "job,milliseconds\nSLOW,14400000",
+        "Details,Values\njob,minutes\nSLOW,240",
+    ],
 )
 def test_run_times_are_read_as_people_save_them(text):
     assert [(each.name, each.seconds) for each in read_durations("x", text)] == [("SLOW", 14400)]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("job,seconds\nSLOW,14,400", 2),
+        ('SLOW,"14,400"\nNEXT,5', 1),
+        ("SLOW;12,5\nNEXT;5", 1),
+        ("SLOW,4h\nNEXT,5", 1),
+        ("job,seconds\nSLOW,n/a\nNEXT,5", 2),
+    ],
+)
+def test_a_run_time_that_cannot_be_read_is_neither_guessed_nor_passed_over(text, line):
+    with pytest.raises(InvalidDefinitions, match=f"x:{line}: .* is no run time"):
+        list(read_durations("x", text))
+
+
+@pytest.mark.parametrize(("text", "words"), [("", "no run time"), ("SLOW,5\nSLOW,9", "given again")])
+def test_run_times_that_are_missing_or_given_twice_get_a_warning(text, words):
+    estate = Estate()
+    estate.read("x.jil", job("SLOW"))
+    estate.read_durations("times.csv", text)
+    (warning,) = estate.problems
+    assert warning.severity == "warning" and words in warning.message
 
 
 def test_a_holiday_that_is_months_away_is_played(imported):

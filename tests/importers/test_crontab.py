@@ -11,7 +11,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.importers.crontab import crons, installed
 from easytask_tui.importers.crontab.converting import CrontabConverter
 from easytask_tui.importers.crontab.crons import CronProgram
-from easytask_tui.importers.crontab.naming import name_for
+from easytask_tui.importers.crontab.job_names import name_for
 from easytask_tui.importers.crontab.reading import read_crontab
 from tests.support.play import single
 

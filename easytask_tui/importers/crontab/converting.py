@@ -17,7 +17,7 @@ from easytask_tui.definitions.catalogue import Document, Source
 from easytask_tui.definitions.loader import load_documents
 from easytask_tui.importers.crontab import installed, programs
 from easytask_tui.importers.crontab.crons import CronProgram
-from easytask_tui.importers.crontab.naming import name_for
+from easytask_tui.importers.crontab.job_names import name_for
 from easytask_tui.importers.crontab.profiles import Profiles, variables_in
 from easytask_tui.importers.crontab.reading import Crontab, CrontabEntry
 from easytask_tui.importers.crontab.times import plain_times
@@ -161,12 +161,11 @@ class CrontabConverter:
         if "~" in entry.times:
             yield f"cronie picks its time at random; here it is always {quoted(fields['cron'])}."
         path = _variables(entry)["PATH"]
-        for program in [] if self._is_remote else programs.missing_programs(entry.command, path):
-            where = (
-                f"It is at {found}: add its folder"
-                if (found := programs.elsewhere(program))
-                else "Add its folder"
-            )
+        if self._is_remote:  # its programs are on another machine
+            return
+        for program in programs.missing_programs(entry.command, path):
+            found = programs.elsewhere(program)
+            where = f"It is at {found}: add its folder" if found else "Add its folder"
             remedy = f"{where} to the job's PATH. Some crons, such as Ubuntu's, pass on a longer one."
             yield with_remedy(f"{quoted(program)} is not on this job's PATH, {quoted(path)}", remedy)
 

@@ -14,6 +14,7 @@ from easytask_tui.importers.writing import Folder, NewFile
 
 # Bash refuses these in a script, or reads them only as it starts.
 _ONLY_IN_ENV = re.compile("E?UID|PPID|GROUPS|IFS|SHELLOPTS|BASH.*|LD_.*")
+_NO_ONE = -1  # in place of a uid, if no owner would let the job's user read a profile
 _HEADER = "# Variables from a crontab. Only its owner may read this file.\n"
 
 
@@ -29,13 +30,14 @@ class Profiles:
         """A profile for a job of this user, if there can be one, and the variables that it sets."""
         variables = {name: value for name, value in variables.items() if not _ONLY_IN_ENV.fullmatch(name)}
         owner = None if user is None or self._are_sent else self._reader(user)
-        if not variables or owner == -1:
+        if not variables or owner == _NO_ONE:
             return None, {}
         before, known, depth = self._latest.get(owner, ("", {}, 0))
         if variables != known:
             if self._are_sent or depth == MAX_NESTING or known.keys() - variables.keys():
                 before, known, depth = "", {}, 0
-            lines = [f". {shlex.quote(before)}"] * bool(before) + [
+            lines = [f". {shlex.quote(before)}"] if before else []
+            lines += [
                 f"{name}={shlex.quote(value)}"
                 for name, value in variables.items()
                 if known.get(name) != value
@@ -46,7 +48,7 @@ class Profiles:
         return Path(self._latest[owner][0]).name, variables
 
     def _reader(self, user: str) -> int | None:
-        """The uid that must own a profile, which the job's user reads. None is ours; -1 if none would work."""
+        """The uid that must own a profile, which the job's user reads. None is our own."""
         with suppress(KeyError, ValueError):
             uid = pwd.getpwnam(user).pw_uid
             if uid == os.geteuid():
@@ -56,7 +58,7 @@ class Profiles:
                 each.stat().st_mode & stat.S_IXOTH for each in folders if each.exists()
             ):
                 return uid
-        return -1
+        return _NO_ONE
 
 
 def variables_in(workspace: Workspace, profile: str) -> dict[str, str]:

@@ -47,11 +47,8 @@ def read_crontab(file: str, text: str, *, system: bool, cron: CronProgram) -> Cr
         if line.startswith("#"):
             words = re.sub("[\0\ud800-\udfff]", "\ufffd", line.lstrip("#").strip())
             # The editor's preamble and a job that is commented out describe nothing below them.
-            comment = (
-                []
-                if _COLUMN_HEADINGS.match(words) or (_JOB.match(words) and _is_times(words))
-                else [*comment, words]
-            )
+            is_no_description = _COLUMN_HEADINGS.match(words) or (_JOB.match(words) and _is_times(words))
+            comment = [] if is_no_description else [*comment, words]
             continue
         if job := (_SYSTEM_JOB if system else _JOB).fullmatch(line):
             times, user = " ".join(job["times"].split()), job.groupdict().get("user")

@@ -28,10 +28,13 @@ def plain_times(times: str, seed: str) -> str:
 def _picked(term: str, limits: tuple[int, int], seed: str) -> str:
     if not (found := _RANDOM.fullmatch(term)):
         return term
-    low, high = (
-        int(end) if end.isdigit() else _NUMBERS.get(end, -1) if end else limit
-        for end, limit in zip(found.groups(), limits, strict=True)
-    )
+    low = _number(found[1]) if found[1] else limits[0]
+    high = _number(found[2]) if found[2] else limits[1]
     if not found[2]:
         high = max(low, high)
     return str(low + zlib.crc32(ascii(seed).encode()) % (high - low + 1)) if 0 <= low <= high else term
+
+
+def _number(written: str) -> int:
+    """-1 for a name that is no day or month."""
+    return int(written) if written.isdigit() else _NUMBERS.get(written, -1)

@@ -1,4 +1,9 @@
-"""Playing an estate through the model of AutoSys and through our simulator, and comparing each job's starts."""
+"""Playing an estate through the model of AutoSys and through our simulator, and comparing each job's starts.
+
+Both sides play the same days, with the same run times. A job agrees if it starts at the same moments on both, and on
+the same runs of the jobs that it needs. If AutoSys starts REPORT at 01:00 on Friday's LOAD, and we would start it then
+on Thursday's, it disagrees, and needs a hand.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -56,7 +61,8 @@ class Comparison:
         for part in links.parts(without=unplayed):
             for tops, stretch in self._stretches(part, links):
                 for job, verdict in self._compare([top for top in tops if top not in unplayed], stretch):
-                    verdicts[job] = verdict if verdicts[job].first is None else verdicts[job]
+                    if verdicts[job].first is None:  # keep the first disagreement
+                        verdicts[job] = verdict
         for box in (job for job in jobs.values() if job.is_box and job.top not in unplayed):
             verdicts[box] = _of_a_box([verdicts[task] for task in box.tasks])
         return verdicts
@@ -67,10 +73,8 @@ class Comparison:
 
     def _stretches(self, tops: list[JilJob], links: "_Links") -> Iterator[tuple[list[JilJob], _Stretch]]:
         """Five weeks, and the calendars' later dates. Where every week or day is alike, fewer show as much."""
-        clocks, today = (
-            {job: DateConditions(job, self._world) for top in tops for job in top.subtree},
-            self._today,
-        )
+        clocks = {job: DateConditions(job, self._world) for top in tops for job in top.subtree}
+        today = self._today
         has_calendars = any(each.dates is not None or each.barred for each in clocks.values())
         if has_calendars or len({each.zone for each in clocks.values()}) > 1:
             before, days = _A_WEEK + 1, _FIVE_WEEKS
@@ -200,10 +204,12 @@ class _Links:
         self._above: defaultdict[JilJob, list[JilJob]] = defaultdict(list)
         self._below: defaultdict[JilJob, list[JilJob]] = defaultdict(list)
         for job in jobs.values():
-            condition = condition_in(job)
-            for test in (each for each in (tests(condition) if condition else ()) if each.name in jobs):
-                self._above[job.top].append(jobs[test.name].top)
-                self._below[jobs[test.name].top].append(job.top)
+            if not (condition := condition_in(job)):
+                continue
+            for test in tests(condition):
+                if other := jobs.get(test.name):
+                    self._above[job.top].append(other.top)
+                    self._below[other.top].append(job.top)
 
     def upstream(self, tops: Iterable[JilJob]) -> list[JilJob]:
         return reachable(tops, self._above.__getitem__)

@@ -65,9 +65,10 @@ def _place(job: JilJob, needs: EstateNeeds) -> Document:
         job.needs_hand("The path of its profile needs a shell to work it out.")
     for kind, value in (("users", user), ("profiles", profile)):
         needs.listed[kind].update(filter(None, [value]))
-    env = (
-        USUAL_ENV | ({} if job.new_name == job.name else {"AUTO_JOB_NAME": job.name}) | _variables(job, needs)
-    )
+    env = dict(USUAL_ENV)
+    if job.new_name != job.name:
+        env["AUTO_JOB_NAME"] = job.name
+    env |= _variables(job, needs)
     return {"run_on_host": host, "run_as_user": user, "profile": profile, "env": env}
 
 
@@ -93,11 +94,8 @@ def _watched(job: JilJob, needs: EstateNeeds) -> Document:
         job.needs_hand("Its watch_file is missing, or needs a shell to work it out.")
     elif _WINDOWS.search(file):
         job.needs_hand("It watches a file on Windows.")
-    if (
-        job["watch_file_type"].upper() not in ("", "CREATE", "EXIST", "GENERATE")
-        or job["watch_file_change_type"]
-        or job.is_on("watch_file_change_value")
-    ):
+    waits_to_exist = job["watch_file_type"].upper() in ("", "CREATE", "EXIST", "GENERATE")
+    if not waits_to_exist or job["watch_file_change_type"] or job.is_on("watch_file_change_value"):
         job.needs_hand("It watches for a change, and wait_for waits only for a file to be there.")
     job.starts_otherwise("It gives up at its max_run_time, else at its next trigger or after a day.")
     steady = job.number("watch_no_change") * 60 or job.number("watch_interval") or 60
@@ -192,12 +190,10 @@ def _path(job: JilJob, needs: EstateNeeds, path: str) -> str | None:
             needs.listed["variables"].add(variable)
         return f"${{E:{variable}}}"
 
-    # The shell would read these, and a placeholder would be a date.
-    return (
-        None
-        if re.search(r"(?<!\$)\$\{?((YY|MM|DD|HH|SS)_?)+\b", path, re.I)
-        else _IN_PATHS.sub(replaced, path)
-    )
+    # A variable such as $YYMMDD needs the shell: as a placeholder it would be taken for a date.
+    if re.search(r"(?<!\$)\$\{?((YY|MM|DD|HH|SS)_?)+\b", path, re.I):
+        return None
+    return _IN_PATHS.sub(replaced, path)
 
 
 def _success_codes(job: JilJob) -> frozenset[int]:

@@ -121,9 +121,8 @@ class JilConverter:
             follows |= self._waits[each].follows
         fields = self._described(job) | {"section": job.box.section if job.box else None}
         fields |= self._member_times(job)
-        if any(each.flag("auto_hold") for each in (job, *job.boxes) if each.box) or (
-            not job.box and job.flag("auto_hold")
-        ):
+        may_hold_it = [job, *job.boxes[:-1]]  # a top box's auto_hold is left out
+        if any(each.flag("auto_hold") for each in may_hold_it):
             fields["approval"] = f"Start {job.new_name}?"
             job.starts_otherwise("For auto_hold it waits for `easytask events approve`.")
         first = []
@@ -158,6 +157,10 @@ class JilConverter:
         if len(run_calendars) > 1:
             job.needs_hand("It and an inner box have different run calendars, and a date must be in both.")
         opening = self._nights.opening_of(job.top)
+
+        def after_opening(start: int) -> int:
+            return (start - opening) % DAY
+
         earliest = []
         for timing in (*levels, top):
             starts = timing.starts if timing is not top else []
@@ -169,14 +172,13 @@ class JilConverter:
                 job.starts_otherwise(
                     "Of its start times it takes the first after its box starts, as it runs once in each run."
                 )
-            earliest += [min(starts, key=lambda start: (start - opening) % DAY)] if starts else []
-            earliest += [] if timing.window_opens is None else [timing.window_opens]
-        not_before = max(earliest, key=lambda start: (start - opening) % DAY, default=None)
-        if (
-            not_before is not None
-            and 0 < opening - not_before <= DAY // 2
-            and any(each.starts for each in levels)
-        ):
+            if starts:
+                earliest.append(min(starts, key=after_opening))
+            if timing.window_opens is not None:
+                earliest.append(timing.window_opens)
+        not_before = max(earliest, key=after_opening, default=None)
+        has_passed = not_before is not None and 0 < opening - not_before <= DAY // 2
+        if has_passed and any(each.starts for each in levels):
             job.needs_hand(
                 "Its start time has passed when its box starts, so AutoSys waits until the next day."
             )
@@ -201,9 +203,8 @@ class JilConverter:
     def _task(self, job: JilJob) -> Document:
         retries, pools = job.number("n_retrys"), self._pools.taken.get(job)
         if job.number("term_run_time"):
-            job.starts_otherwise(
-                f"At its term_run_time it is FAILED, not TERMINATED{', and is retried' * bool(retries)}."
-            )
+            retried = ", and is retried" if retries else ""
+            job.starts_otherwise(f"At its term_run_time it is FAILED, not TERMINATED{retried}.")
         # AutoSys takes the lowest number first.
         priority = -job.number("priority") if pools else None
         fields = {"retry_attempts": retries, "pool": pools, "priority": priority}
@@ -236,7 +237,10 @@ class JilConverter:
             box.differs("Its n_retrys is left out: a group is not retried, only its members.")
         if box.flag("auto_hold"):
             box.differs("Its auto_hold is left out: it holds a job only when the job's box starts.")
-        return _all([*filter(None, [success]), *([Not(failure)] if failure else [])])
+        parts = [success] if success else []
+        if failure:
+            parts.append(Not(failure))
+        return _all(parts)
 
     def _check_inner_box(self, box: JilJob) -> None:
         if lost := [

@@ -1,4 +1,8 @@
-"""The CSV of real run times."""
+"""The CSV of real run times.
+
+The names are in the first column, and the times in the second. Titles and headings may come before them. A heading may
+name another column for the times, and their unit: under `name,runs,avg_minutes`, the row `LOAD,20,30` is 1,800 seconds.
+"""
 
 import csv
 import re
@@ -8,12 +12,20 @@ from typing import NamedTuple
 from easytask_tui.config.validation.problems import InvalidDefinitions, error
 from easytask_tui.config.validation.wording import quoted
 
-_NUMBER = re.compile(r"[0-9]{1,7}(\.[0-9]*)?")
+_NUMBER = re.compile(r"[0-9]{1,10}(\.[0-9]*)?")
+_MEANT_AS_A_NUMBER = re.compile(r"[-+]?\d[\d\s.,:eE+-]*[a-z]*")
 _CLOCK = re.compile(r"([0-9]{1,3}):([0-5][0-9]):([0-5][0-9])")
-_UNITS = {"seconds": 1, "secs": 1, "sec": 1, "minutes": 60, "mins": 60, "min": 60, "hours": 3600, "ms": 0.001}
+_MOST_SECONDS = 10_000_000
+_UNITS = {
+    **dict.fromkeys(("seconds", "second", "secs", "sec"), 1),
+    **dict.fromkeys(("milliseconds", "millis", "msec", "ms"), 0.001),
+    **dict.fromkeys(("hours", "hour", "hrs", "hr"), 3600),
+    **dict.fromkeys(("minutes", "minute", "mins", "min"), 60),  # last, since "min" may also mean minimum
+}
 _OF_A_TIME = {*_UNITS, "duration", "runtime", "elapsed"}
 _FORM = (
-    "Write a job's name and its seconds, as in LOAD,1800. With more columns, give one the heading `seconds`."
+    "Write a job's name first and then its seconds, as in LOAD,1800 or LOAD,12.5, with no comma in the number. "
+    "With more columns, give one the heading `seconds`."
 )
 
 
@@ -24,39 +36,47 @@ class Duration(NamedTuple):
 
 
 def read_durations(file: str, text: str) -> Iterator[Duration]:
-    """The names are in the first column. A heading, if there is one, may say which has the times, and their unit."""
     rows = _rows_of(text)
-    column, unit = None, 1.0
-    while len(rows) > 1 and not any(_seconds_in(cell, 1) is not None for cell in rows[0][1][1:]):
-        headings = [set(re.findall(r"[a-z]+", cell.lower())) for cell in rows.pop(0)[1]]
-        of_times = [place for place, words in enumerate(headings) if place and words & _OF_A_TIME]
-        if len(of_times) == 1:
-            column = of_times[0]
-            unit = next((_UNITS[word] for word in _UNITS if word in headings[column]), 1)
-        if len(headings) > 1:  # or else it was a title
+    headings: list[str] = []
+    while len(rows) > 1 and _is_a_heading(rows[0][1]):
+        # After a title, any heading may come. After a heading, only one that names the times.
+        if len(headings) > 1 and not _column_of_times(rows[0][1]):
             break
+        _, headings = rows.pop(0)
+    column, unit, width = 1, 1.0, 2
+    if found := _column_of_times(headings):
+        (column, unit), width = found, len(headings)
     for line, cells in rows:
-        times = cells[1:] if column is None else cells[column : column + 1]
-        if len(times) != 1 or (seconds := _seconds_in(times[0], unit)) is None:
+        # A cell too many may be the end of a number, as in LOAD,1,800.
+        seconds = _seconds_in(cells[column], unit) if column < len(cells) <= width else None
+        if seconds is None or seconds > _MOST_SECONDS:
             raise InvalidDefinitions([error(file, line, f"{quoted(','.join(cells))} is no run time", _FORM)])
         yield Duration(line, cells[0], max(seconds, 1))
 
 
+def _is_a_heading(cells: list[str]) -> bool:
+    """Or a title. A row with a bad number, such as `LOAD;12,5`, is neither, and must not be passed over."""
+    return not any(_MEANT_AS_A_NUMBER.fullmatch(cell) for cell in cells[1:])
+
+
+def _column_of_times(headings: list[str]) -> tuple[int, float] | None:
+    """Its place and its unit in seconds, if just one heading is of a time."""
+    words = [set(re.findall(r"[a-z]+", heading.lower())) for heading in headings]
+    places = [place for place in range(1, len(words)) if words[place] & _OF_A_TIME]
+    if len(places) != 1:
+        return None
+    return places[0], next((unit for word, unit in _UNITS.items() if word in words[places[0]]), 1)
+
+
 def _rows_of(text: str) -> list[tuple[int, list[str]]]:
     """Those that are not blank, with their line numbers."""
-    lines = [(number, line.strip(" ,;\t")) for number, line in enumerate(text.splitlines(), 1)]
     delimiter = next((each for each in "\t;" if each in text), ",")
-    return [
-        (
-            number,
-            [
-                cell.strip()
-                for cell in next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            ],
-        )
-        for number, line in lines
-        if line
-    ]
+    rows = []
+    for number, whole in enumerate(text.splitlines(), 1):
+        if line := whole.strip(" ,;\t"):
+            cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
+            rows.append((number, [cell.strip() for cell in cells]))
+    return rows
 
 
 def _seconds_in(cell: str, unit: float) -> float | None:

@@ -57,11 +57,19 @@ class Estate:
 
     def read_durations(self, file: str, text: str) -> None:
         """After the jobs."""
-        for line, name, seconds in read_durations(file, text):
-            if job := self.jobs.get(name):
-                job.seconds, job.is_timed = seconds, True
-            else:
+        durations = list(read_durations(file, text))
+        if not durations:
+            self._note(Source(file, 1), "there is no run time in this file")
+        for line, name, seconds in durations:
+            job = self.jobs.get(name)
+            if job is None:
                 self._note(Source(file, line), f"there is no job {quoted(name)} in these files")
+                continue
+            if job.is_timed and job.seconds != seconds:
+                self._note(
+                    Source(file, line), f"{quoted(name)} is given again, with another time; this one is used"
+                )
+            job.seconds, job.is_timed = seconds, True
 
     def fill_boxes(self) -> None:
         """From the top down, so any box that is left over is inside itself or too deep."""
@@ -144,7 +152,8 @@ class Estate:
 
     def _report_unread(self, statement: Statement, known: Collection[str]) -> None:
         self._note_attributes(statement, known)
-        for text in statement.stray[:1]:
+        if statement.stray:
+            text = statement.stray[0]
             fault = f"{quoted(text)} is not an attribute of {quoted(statement.name)}, and is not read"
             self.problems.append(error(statement.source.file, text.line, fault, "Write it as NAME: VALUE."))
 
@@ -176,7 +185,8 @@ class Estate:
             elif given.get(key, value) != value:
                 job.remark(f"It gives {key} more than once; the last is used.")
             given[key] = value
-        for text in statement.stray[:1]:
+        if statement.stray:
+            text = statement.stray[0]
             job.needs_hand(f"Line {text.line}, {quoted(text)}, is not an attribute.")
         if statement.subcommand == ("insert_job" if is_new else "update_job"):
             job.attributes |= given

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from pathlib import PurePath
@@ -90,6 +91,7 @@ def plan(
         by_file[stem, top.job.is_box].append(top)
     folder = Folder(workspace, "jobs")
     files = [NewFile(folder.new(stem, ".yaml"), yaml_of(each)) for (stem, _), each in by_file.items()]
+    tables: dict[str, Mapping[str, object]] = {"env": needs.env, "pools": needs.pools, "hosts": needs.hosts}
     return Import(
         jobs=[_record(job, verdict) for job, verdict in verdicts.items()],
         outcomes=[job.outcome for job in verdicts],
@@ -97,9 +99,7 @@ def plan(
         untimed=sum(not (job.is_box or job.is_timed) for job in verdicts),
         needs={kind: sorted(needs.listed[kind]) for kind in KINDS},
         files=needs.files + files if files else [],
-        edits=additions(workspace, {"env": needs.env, "pools": needs.pools, "hosts": needs.hosts})
-        if files
-        else [],
+        edits=additions(workspace, tables) if files else [],
     )
 
 
@@ -163,15 +163,11 @@ def _set_active(top: Definition, active: bool) -> None:
         if job.box and job.box.box and job.box.outcome.obstacles:
             job.needs_hand(f"Its box, {job.box.name}, needs a hand.")
     for each in (top, *top.members):
-        why = (
-            ""
-            if each is not top and each.job is top.job
-            else " ".join(dict.fromkeys(each.job.outcome.obstacles))
-        )
-        marks = {"active": False} if why or (each is top and not active) else {}
-        each.fields = {
-            "name": each.fields["name"],
-            **marks,
-            **({"needs_hand": printable(why)} if why else {}),
-            **each.fields,
-        }
+        is_said_by_its_group = each is not top and each.job is top.job
+        why = "" if is_said_by_its_group else " ".join(dict.fromkeys(each.job.outcome.obstacles))
+        leading = {"name": each.fields["name"]}
+        if why or (each is top and not active):
+            leading["active"] = False
+        if why:
+            leading["needs_hand"] = printable(why)
+        each.fields = leading | each.fields

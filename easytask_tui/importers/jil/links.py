@@ -1,4 +1,10 @@
-"""From AutoSys's conditions to expressions: within a top box, and across."""
+"""From AutoSys's conditions to expressions: within a top box, and across.
+
+A condition is cut at its outermost `&`. A part that names jobs of the same top box is `inside`, and becomes a member's
+`dependency`. A part that names other jobs is `outside`, and becomes an `after`, a group's `dependency` or a `wait_for`.
+So for a member beside LOAD, `s(LOAD) & s(FEED)` has one of each. An inner box has no state here, so a test of one is
+spelt out as tests of its members.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -75,8 +81,10 @@ class Links:
 
     def waits_of(self, job: JilJob) -> Waits:
         waits = Waits()
+        if not job["condition"]:
+            return waits
         try:
-            for part in required(parse_condition(job["condition"])) if job["condition"] else ():
+            for part in required(parse_condition(job["condition"])):
                 self._add(job, part, waits)
         except BadCondition as bad:
             job.needs_hand(f"Its condition {bad}.")
@@ -155,18 +163,10 @@ class Links:
         if kind == "e" and has_plain_exit_codes(other):
             kind = _EXIT_CODES.get(condition.comparison, kind)
         is_a_member = job.box is not None and other.top is job.top
-        if (
-            kind == "e"
-            and is_a_member
-            and keeps_its_exit_code(other)
-            and (found_code := _CODE.fullmatch(condition.comparison))
-        ):
-            return Compare(
-                other.new_name,
-                "exit_code",
-                "==" if found_code[1] == "=" else found_code[1],
-                Decimal(found_code[2]),
-            )
+        can_compare = kind == "e" and is_a_member and keeps_its_exit_code(other)
+        if can_compare and (comparison := _CODE.fullmatch(condition.comparison)):
+            operator = "==" if comparison[1] == "=" else comparison[1]
+            return Compare(other.new_name, "exit_code", operator, Decimal(comparison[2]))
         if kind not in _STATES:
             what = (
                 'has notrunning within an "or"'

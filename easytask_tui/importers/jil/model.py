@@ -52,7 +52,14 @@ class _Status(Enum):
 
 
 _DONE = (_Status.SUCCESS, _Status.FAILURE, _Status.TERMINATED)
-_ASKED = {"s": _DONE[:1], "f": _DONE[1:2], "t": _DONE[2:], "d": _DONE, "e": _DONE[:2]}
+_BAD = (_Status.FAILURE, _Status.TERMINATED)
+_ASKED: dict[str, tuple[_Status, ...]] = {
+    "s": (_Status.SUCCESS,),
+    "f": (_Status.FAILURE,),
+    "t": (_Status.TERMINATED,),
+    "d": _DONE,
+    "e": (_Status.SUCCESS, _Status.FAILURE),
+}
 
 
 @dataclass(eq=False)
@@ -156,6 +163,10 @@ class _Job:
     run: TopRun = field(default_factory=TopRun)
     used: dict[JilJob, TopRun] = field(default_factory=dict)
 
+    @property
+    def tests(self) -> list[Test]:
+        return list(tests(self.condition)) if self.condition else []
+
 
 class Model:
     """A name that is not among its jobs, and any global, counts as holding."""
@@ -167,7 +178,7 @@ class Model:
         self._events: list[tuple[Instant, int, int, Callable[[], None]]] = []
         self._watchers: defaultdict[str, list[tuple[_Job, Test]]] = defaultdict(list)
         for job in self._jobs.values():
-            for test in tests(job.condition) if job.condition else ():
+            for test in job.tests:
                 self._watchers[test.name].append((job, test))
 
     def play(self, start: Instant, end: Instant) -> None:
@@ -253,29 +264,34 @@ class Model:
             return
         job.is_due, job.started_at, job.run = False, self._now, box.run if box else TopRun()
         job.used = dict(box.used) if box else {}
-        for test in tests(job.condition) if job.condition else ():
+        for test in job.tests:
             other = self._jobs.get(test.name)
             if other and other.jil.top is not job.jil.top and test.kind in _ASKED and self._passes(test, job):
                 job.used[other.jil.top] = other.run
         self._set(job, _Status.RUNNING)
         if limit := 60 * _number(job.jil, "term_run_time"):
             self._at(self._now + limit, partial(self._end, job, _Status.TERMINATED, self._now))
-        (self._open if job.jil.is_box else self._run)(job)
+        if job.jil.is_box:
+            self._open(job)
+        else:
+            self._run(job)
 
     def _run(self, job: _Job) -> None:
         self.starts[job.jil].append(Start(self._now, job.used))
         job.run.first_start = job.run.first_start or self._now
         fails = job.jil in self._failing
-        takes = job.jil.seconds * (1 + fails * _number(job.jil, "n_retrys"))
+        retries = _number(job.jil, "n_retrys") if fails else 0
+        takes = job.jil.seconds * (1 + retries)
         self._at(
             self._now + takes,
             partial(self._end, job, _Status.FAILURE if fails else _Status.SUCCESS, self._now),
         )
 
     def _open(self, box: _Job) -> None:
-        for job in (self._jobs[each.name] for each in ([] if box.jil.box else box.jil.subtree[1:])):
-            if job.status is not _Status.RUNNING:
-                self._activate(job)
+        if not box.jil.box:  # a top box resets the inner ones too
+            for job in (self._jobs[each.name] for each in box.jil.subtree[1:]):
+                if job.status is not _Status.RUNNING:
+                    self._activate(job)
         due = [job for each in box.jil.children if (job := self._jobs[each.name]).is_due]
         box.unfinished = len(due)
         for job in due:
@@ -311,8 +327,10 @@ class Model:
             self._judge(box)
 
     def _pass_over_handlers(self, ended: _Job, *, was_passed_over: bool = False) -> None:
-        """With what follows them."""
-        for job, _ in () if self._failing else self._watchers[ended.jil.name]:
+        """Gives up the members that wait for a failure which can no longer come, and what follows them."""
+        if self._failing:
+            return
+        for job, _ in self._watchers[ended.jil.name]:
             if not (job.is_due and job.condition and job.jil.box and job.jil.top is ended.jil.top):
                 continue
             named = [self._jobs.get(test.name) for test in tests(job.condition)]
@@ -321,12 +339,8 @@ class Model:
             )
             is_a_handler = was_passed_over or waits_for_trouble(job.condition)
             box = self._jobs[job.jil.box.name]
-            if (
-                is_decided
-                and is_a_handler
-                and box.status is _Status.RUNNING
-                and not self._holds(job.condition, job)
-            ):
+            may_be_passed_over = is_decided and is_a_handler and box.status is _Status.RUNNING
+            if may_be_passed_over and not self._holds(job.condition, job):
                 job.is_due, job.status = False, _Status.INACTIVE
                 box.unfinished -= 1
                 self._pass_over_handlers(job, was_passed_over=True)
@@ -340,6 +354,9 @@ class Model:
         elif success and self._holds(success, box):
             self._end(box, _Status.SUCCESS, box.started_at)
         elif box.unfinished <= 0:
-            has_failed = any(self._jobs[each.name].status in _DONE[1:] for each in box.jil.children)
-            if not (failure if has_failed else success):
+            has_failed = any(self._jobs[each.name].status in _BAD for each in box.jil.children)
+            override = (
+                failure if has_failed else success
+            )  # with one that does not hold, the box stays RUNNING
+            if not override:
                 self._end(box, _Status.FAILURE if has_failed else _Status.SUCCESS, box.started_at)

@@ -1,10 +1,15 @@
 """AutoSys reads a job's latest status. Here runs pair by date, so each night's work has to fall on one run date.
 
+This estimates when each job starts and ends, and from that chooses the hour at which the day turns (`day_starts`) and
+each job's `lookback`. If LOAD starts at 23:00 and REPORT needs it at 01:00, a day that turns at midnight would part
+them. One that turns at noon does not, but REPORT's days then move back by one: its Tuesday is Monday's run date.
+
 Times are minutes. Those of the day are in the workspace's zone, unless they are given to a job.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
+from math import ceil
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -74,7 +79,7 @@ class Nights:
         return [start - self._ahead(timing) for start in timing.starts]
 
     def _ahead(self, timing: Timing) -> int:
-        """Of the workspace's zone."""
+        """How far its zone is ahead of the workspace's."""
         own, usual = (
             each.utcoffset(_A_WINTER_DAY) or timedelta()
             for each in (ZoneInfo(timing.zone) if timing.zone else self._zone, self._zone)
@@ -141,10 +146,8 @@ class Nights:
                         self._starts(self._origins[each].timing) for each in (top, other.top)
                     )
                     age = (own - theirs) % DAY
-                    if (
-                        self._accepts(test, asker, other, age, since_own=DAY)
-                        and DAY - age > self._begins[asker]
-                    ):
+                    next_comes_too_late = DAY - age > self._begins[asker]
+                    if next_comes_too_late and self._accepts(test, asker, other, age, since_own=DAY):
                         self._spans.append(_Span(theirs, age, is_needed=False))
                     else:
                         self._spans.append(_Span(own, -age % DAY, is_needed=True))
@@ -181,11 +184,12 @@ class Nights:
 
     def _needs_of(self, top: JilJob) -> Iterator[tuple[JilJob, JilJob, Test]]:
         """The asker, the other job and the test. A follower's own condition chooses no run by time."""
-        for asker in top.subtree[not self._timings[top].starts :]:
+        askers = top.subtree if self._timings[top].starts else top.subtree[1:]
+        for asker in askers:
             yield from ((asker, other, test) for other, test in self._waits[asker].upstreams)
 
     def _accepts(self, test: Test, asker: JilJob, other: JilJob, age: float, since_own: float) -> bool:
-        """A run that was triggered so long before the asker's."""
+        """Whether the test accepts a run of `other` that was triggered `age` minutes before the asker's."""
         since_its_end = age + self._begins[asker] - self._ends[other]
         if (limit := _minutes_of(test)) is None:
             return True
@@ -205,18 +209,14 @@ class Nights:
     def lookback_of(self, top: JilJob) -> int | None:
         """Long enough for each run that AutoSys would take, and too short for each that it would not."""
         needs = list(self._needs_of(top))
-        own, turn = (
-            self._week_of(top) if needs else [],
-            self.turn_of(top) - self._ahead(self._origins[top].timing),
-        )
+        own = self._week_of(top) if needs else []
+        turn = self.turn_of(top) - self._ahead(self._origins[top].timing)
         least, most, wanted, is_needed = 0, 100 * _WEEK, list[float](), False
         for asker, other, test in needs:
             theirs = self._week_of(other.top)
             for place, start in enumerate(own if theirs else ()):
-                age, ahead = (
-                    min((start - each) % _WEEK for each in theirs),
-                    min((each - start - 1) % _WEEK + 1 for each in theirs),
-                )
+                age = min((start - each) % _WEEK for each in theirs)  # of their last trigger
+                ahead = min((each - start - 1) % _WEEK + 1 for each in theirs)  # until their next
                 is_of_today = age <= (start - turn) % DAY
                 since_own = (start - own[place - 1] - 1) % _WEEK + 1
                 if ahead > self._begins[asker] and self._accepts(test, asker, other, age, since_own):
@@ -229,7 +229,7 @@ class Nights:
                 wanted.append(least + further)
         if not (own and (is_needed or wanted)):
             return None
-        by_the_hour = -(-(least + _FOR_A_CHANGE_OF_CLOCKS) // 60) * 60
+        by_the_hour = ceil((least + _FOR_A_CHANGE_OF_CLOCKS) / 60) * 60
         return max(1, least, min(int(min(wanted, default=by_the_hour)), most))
 
     def _past_calendars(self, top: JilJob, other: JilJob) -> int:

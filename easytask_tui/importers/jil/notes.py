@@ -11,7 +11,7 @@ from easytask_tui.importers.jil.model import condition_in, waits_for_trouble
 
 
 def after_a_failure(top: JilJob, waits: Mapping[JilJob, Waits]) -> None:
-    """What one job of a box does otherwise, all that are in it feel."""
+    """These differences affect the whole box, so each job in it gets the note."""
     jobs, found = top.subtree, []
     if any(waits[job].inside or job["box_success"] or job["box_failure"] for job in jobs):
         found.append(
@@ -65,12 +65,9 @@ def on_attributes(job: JilJob) -> None:
             job.remark(f"Its {key} is left out, since a job of the type {job.kind} has no use for it here.")
         elif key not in attributes.OF_JOBS:
             # A misspelt attribute could change how the job runs, so that needs a hand.
-            if (
-                (meant := nearest(key, attributes.CARRIED))
-                and _is_typo(key, meant)
-                and not job[meant]
-                and job.is_on(key)
-            ):
+            meant = nearest(key, attributes.CARRIED)
+            is_misspelt = meant and _is_typo(key, meant) and not job[meant]
+            if is_misspelt and job.is_on(key):
                 job.needs_hand(f"The attribute {quoted(key)} is unknown. Did you mean {meant}?")
             else:
                 job.differs(f"The attribute {quoted(key)} is unknown, and is left out.")
@@ -79,11 +76,9 @@ def on_attributes(job: JilJob) -> None:
             job.remark(
                 f'Its failures are listed as problems, though {key} is off; "alert": false silences them.'
             )
-    used, *overruled = [key for key in ("fail_codes", "success_codes", "max_exit_success") if job[key]] or [
-        ""
-    ]
-    for key in filter(job.is_on, overruled):
-        job.remark(f"Its {key} is left out, since its {used} decides.")
+    given = [key for key in ("fail_codes", "success_codes", "max_exit_success") if job[key]]
+    for key in filter(job.is_on, given[1:]):
+        job.remark(f"Its {key} is left out, since its {given[0]} decides.")
     status = job["status"].upper()
     if status in ("ON_ICE", "ON_NOEXEC"):
         job.needs_hand(

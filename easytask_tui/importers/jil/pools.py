@@ -53,7 +53,7 @@ class Pools:
             for taker in (job, other):
                 for each in sharing if taker in inner else [taker]:
                     self.taken[each][pool] = 1 if taker in inner else size
-        between = ", and one may run between two of the inner box's members" * bool(inner)
+        between = ", and one may run between two of the inner box's members" if inner else ""
         for each in (*job.top.subtree, *other.top.subtree):
             each.starts_otherwise(
                 f"A notrunning becomes a pool, so each of the two jobs waits for the other{between}."

@@ -1,4 +1,8 @@
-"""JIL's statements. A subcommand opens one, and the next ends it."""
+"""JIL's statements. A subcommand opens one, and the next ends it.
+
+JIL is a stream of `key: value`, with any number of them on a line. So `insert_job: LOAD job_type: c` is a statement
+named LOAD with one attribute. Text with no key continues a list, or is kept as `stray`, such as a calendar's dates.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -79,7 +83,8 @@ def read_statements(file: str, text: str, problems: list[FileProblem]) -> list[S
         if first.type == "KEY":
             (key, value), *others = _attributes(first.lower(), last[1:].strip())
             if _is_subcommand(key):
-                statements.append(current := Statement(key, unquoted(value), Source(file, first.line)))
+                current = Statement(key, unquoted(value), Source(file, first.line))
+                statements.append(current)
                 if len(statements) > MAX_DEFINITIONS:
                     fault = f"there are more than the limit of {MAX_DEFINITIONS:,} definitions"
                     raise InvalidDefinitions([error(file, first.line, fault, "Import fewer at a time.")])
@@ -94,7 +99,8 @@ def read_statements(file: str, text: str, problems: list[FileProblem]) -> list[S
         else:
             current.stray.append(first)
         current.lines += lines[current.source.line - 1 + len(current.lines) : last.line]
-    for token in outside.stray[:1]:
+    if outside.stray:
+        token = outside.stray[0]
         fault = f"{quoted(token)} comes before any subcommand, and is not read"
         if (last_line := outside.stray[-1].line) != token.line:
             fault += f", nor is the rest up to line {last_line}"
@@ -103,8 +109,10 @@ def read_statements(file: str, text: str, problems: list[FileProblem]) -> list[S
 
 
 def _attributes(key: str, value: str) -> list[tuple[str, str]]:
+    if key in _FREE_TEXT:
+        return [(key, value)]
     found, start = [], 0
-    for each in () if key in _FREE_TEXT else _ANOTHER.finditer(value):
+    for each in _ANOTHER.finditer(value):
         if each[1]:
             found.append((key, value[start : each.start()].strip()))
             key, start = each[1].lower(), each.end()

@@ -36,9 +36,8 @@ class Timing:
         minutes = sorted({start % 60 for start in self.starts})
         hours = sorted({start // 60 for start in self.starts})
         if len(self.starts) > 6 and len(minutes) * len(hours) == len(self.starts):
-            return {
-                "cron": f"{','.join(map(str, minutes))} {'*' if len(hours) == 24 else ','.join(map(str, hours))} * * *"
-            }
+            hour_field = "*" if len(hours) == 24 else ",".join(map(str, hours))
+            return {"cron": f"{','.join(map(str, minutes))} {hour_field} * * *"}
         return {"trigger_times": ", ".join(map(clock, self.starts))}
 
 
@@ -58,10 +57,8 @@ def timing_of(job: JilJob, needs: EstateNeeds) -> Timing:
             )
         return Timing()
     timing = Timing(_starts(job, needs), _weekdays(job), zone=zone_of(job))
-    timing.run_calendar, timing.exclude_calendar = (
-        job["run_calendar"] or None,
-        job["exclude_calendar"] or None,
-    )
+    timing.run_calendar = job["run_calendar"] or None
+    timing.exclude_calendar = job["exclude_calendar"] or None
     for pair in (("start_times", "start_mins"), ("days_of_week", "run_calendar")):
         if all(job[key] for key in pair):
             job.needs_hand("It has both {} and {}, which AutoSys does not allow.".format(*pair))

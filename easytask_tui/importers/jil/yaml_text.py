@@ -21,7 +21,9 @@ class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[mi
 
 
 def _text(dumper: Any, text: str) -> Any:
-    style = '"' if not text.replace("\n", "").isprintable() else "|" if "\n" in text else None
+    style = "|" if "\n" in text else None
+    if not text.replace("\n", "").isprintable():
+        style = '"'  # only this style has escapes
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
