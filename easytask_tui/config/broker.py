@@ -71,7 +71,7 @@ def read_broker(setting: SecretStr) -> Broker:
         url=url,
         kind=kind,
         has_tls=scheme in _KINDS,
-        login=login and f"{login}@",
+        login=f"{login}@" if login else "",
         addresses=tuple(map(_address, urls)),
         path=max((each.path for each in urls), key=len),
         options=options,

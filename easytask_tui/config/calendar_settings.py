@@ -22,7 +22,9 @@ def weekend(value: object) -> Weekdays:
         return frozenset()
     if re.fullmatch("[01]{7}", written):
         days = frozenset(day for day, digit in enumerate(written) if digit == "1")
-    elif not (days := weekdays_named(written.replace(" and ", ",")) or frozenset()):
+    elif named := weekdays_named(written.replace(" and ", ",")):
+        days = named
+    else:
         raise BadValue(f"is {values.shown(value)}", _FORM)
     if days == EVERY_DAY:
         raise BadValue(f"is {values.shown(value)}, which leaves no business day", _FORM)

@@ -49,7 +49,9 @@ def alternatives(pattern: str) -> list[str]:
         if expanded := _first_braces_expanded(each := pending.pop()):
             pending += reversed(expanded)
         else:
-            done.append(_SETS.sub(_plain_set, each) + "/*" * (each.rpartition("/")[2] == ANY_FOLDERS))
+            plain = _SETS.sub(_plain_set, each)
+            ends_with_any_folders = each.rpartition("/")[2] == ANY_FOLDERS
+            done.append(f"{plain}/*" if ends_with_any_folders else plain)
         if len(done) + len(pending) > MOST_ALTERNATIVES:
             raise BadPattern(f"has braces that stand for more than {MOST_ALTERNATIVES:,} patterns")
     return list(dict.fromkeys(done))
@@ -62,7 +64,8 @@ def matches(pattern: str, path: str) -> bool:
     for step in pattern.split("/"):
         if step == ANY_FOLDERS:
             for count, name in enumerate(names):
-                reached |= {count + 1} if count in reached and name and name[0] != "." else set()
+                if count in reached and not _is_hidden(name):
+                    reached.add(count + 1)
         else:
             reached = {
                 count + 1 for count in reached if count < len(names) and _matches_name(step, names[count])
@@ -71,8 +74,14 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def _matches_name(step: str, name: str) -> bool:
-    is_passed_over = not name or name[0] == "."
-    return step == name if is_passed_over and not step.startswith(".") else fnmatchcase(name, step)
+    if _is_hidden(name) and not step.startswith("."):
+        return step == name
+    return fnmatchcase(name, step)
+
+
+def _is_hidden(name: str) -> bool:
+    """No wildcard matches it."""
+    return not name or name[0] == "."
 
 
 def within(root: str, path: str) -> str:

@@ -25,7 +25,9 @@ def _destination(value: object) -> str:
 
 
 def _destinations(value: object) -> tuple[str, ...]:
-    listed = () if value is None else value if isinstance(value, list | tuple) else [value]
+    if value is None:
+        return ()
+    listed = value if isinstance(value, list | tuple) else [value]
     found = tuple(map(_destination, listed))
     if len(set(found)) < len(found):
         raise BadValue("has a machine twice", "Name each once.")

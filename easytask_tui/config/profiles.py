@@ -13,9 +13,10 @@ _CARRIAGE_RETURN = re.compile(rb"\r\n|\A[^\n\r]*\r[^\n]*\Z")
 
 def places_for(name: str, workspace: str, expand_home: Callable[[str], str]) -> list[str]:
     as_name = os.path.join(workspace, "profiles", name)
-    places = [as_name, f"{as_name}.sh"]
-    places.insert(0 if "/" in name else 2, os.path.join(workspace, expand_home(name)))
-    return places
+    as_path = os.path.join(workspace, expand_home(name))
+    if "/" in name:
+        return [as_path, as_name, f"{as_name}.sh"]
+    return [as_name, f"{as_name}.sh", as_path]
 
 
 def is_in_workspace(name: str) -> bool:

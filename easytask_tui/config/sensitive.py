@@ -45,9 +45,12 @@ def _is_secret_name(name: str) -> bool:
 
 def passwords_in(value: str) -> Iterator[tuple[int, int]]:
     """Where each starts and ends, in a URL or a connection string such as `host=db password=hunter22`."""
-    for pattern in _PASSWORDS_IN_URLS if "@" in value else ():
-        yield from (match.span(1) for match in pattern.finditer(value))
-    for option in _OPTION.finditer(value) if "=" in value else ():
+    if "@" in value:
+        for pattern in _PASSWORDS_IN_URLS:
+            yield from (match.span(1) for match in pattern.finditer(value))
+    if "=" not in value:
+        return
+    for option in _OPTION.finditer(value):
         if _is_secret_name(option[1]) and (match := _OPTION_VALUE.match(value, option.end())):
             start, end = match.span(match.lastindex or 0)
             if end - start >= SHORTEST:
@@ -65,7 +68,8 @@ def shown_value(name: str, written: Any, not_secret: Collection[str] = ()) -> An
     searched = _PLACEHOLDER.sub(lambda match: "$" * len(match[0]), text)  # its colon is not that of a login
     for start, end in sorted(passwords_in(searched)):
         if not _PLACEHOLDER.fullmatch(text, start, end):
-            shown += text[position:start] + MASKED if start >= position else ""
+            if start >= position:  # or else it overlaps the last one
+                shown += text[position:start] + MASKED
             position = max(position, end)
     return shown + text[position:] if position else written
 

@@ -74,9 +74,9 @@ class Table(dict[str, Any]):
 def _table(value: Any) -> Table:
     if not isinstance(value, dict):
         raise BadValue(f"is {values.shown(value)}", "Give task fields under the heading [defaults].")
-    return (
-        value if isinstance(value, Table) else Table(json.loads(json.dumps(value, default=str)))
-    )  # TOML has times of its own
+    if isinstance(value, Table):
+        return value
+    return Table(json.loads(json.dumps(value, default=str)))  # TOML's dates and times become text
 
 
 class Settings(Fields):
@@ -140,10 +140,9 @@ class InvalidSettings(InvalidDefinitions):
 
 def read_settings(workspace: Workspace) -> Settings:
     problems = list(_root_problems(workspace))
-    exists = os.path.lexists(workspace.settings_file)
-    text = (
-        TextFiles(workspace, problems).read(workspace.settings_file).removeprefix("\ufeff") if exists else ""
-    )
+    text = ""
+    if os.path.lexists(workspace.settings_file):
+        text = TextFiles(workspace, problems).read(workspace.settings_file).removeprefix("\ufeff")
     written = {key: value for key, value in _parse(text).items() if not _is_left_blank(key, value)}
 
     known = {key: value for key, value in written.items() if key in SETTING_NAMES}
@@ -242,7 +241,8 @@ def _line_of(text: str, key: str, inner_key: str | None = None) -> int | None:
     outer = None
     for number, line in enumerate(text.split("\n"), start=1):
         if match := _KEY_LINE.match(line):
-            outer = outer or (number if match[1] == key else None)
+            if outer is None and match[1] == key:
+                outer = number
             if outer and (inner_key is None or inner_key in match.groups()):
                 return number
     return outer

@@ -45,7 +45,8 @@ def extra_faults(
             remedy = "Events are kept for at least as long as their runs. Raise it, or remove it."
             yield FieldFault(key, None, '"keep_audit" is shorter than "keep"', remedy)
     notifiers = parsed.get("notifiers", {})
-    for route in alerts.alert(parsed["alert"]) if "alert" in parsed else ():
+    routes = alerts.alert(parsed["alert"]) if "alert" in parsed else ()
+    for route in routes:
         if route.notifier not in written.get("notifiers", ()):
             fault = f'"alert" names {quoted(route.notifier)}, which is no notifier'
             yield FieldFault("alert", None, fault, "Add it under [notifiers].")
@@ -93,7 +94,8 @@ def _role_faults(parsed: Mapping[str, Any], written: Mapping[str, Any]) -> Itera
             fault = f"the role {quoted(name)} has {quoted(group)}, which is not a Unix group on this machine"
             yield FieldFault("roles", name, fault, "`getent group` lists them.")
     known = [*BUILT_IN, *(written["roles"] if isinstance(written.get("roles"), dict) else ())]
-    for token in parsed["api"].tokens if parsed.get("api") else ():
+    tokens = parsed["api"].tokens if parsed.get("api") else ()
+    for token in tokens:
         if token.role not in known:
             fault = f"the token {quoted(token.name)} has the role {quoted(token.role)}, which is not defined"
             yield FieldFault(

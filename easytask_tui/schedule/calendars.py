@@ -73,9 +73,9 @@ class Calendar:
     @cached_property
     def bounds(self) -> tuple[date, date]:
         """The first and the last date that it may list."""
-        days = [*self._timed_days, *(day for each in self.holidays for day in (each.start, each.end))]
         if self.built_in:
             return date.min, date.max
+        days = [*self._timed_days, *(day for each in self.holidays for day in (each.start, each.end))]
         return min(days, default=date.max), max(days, default=date.min)
 
     @cached_property

@@ -33,13 +33,18 @@ class OrdinalDay:
     def falls_on(self, day: date, business_days: BusinessDays) -> bool:
         first_weekday = business_days.first_weekday if self.kind == BUSINESS_DAY else 0
         days = _days_of_kind(self.kind, *_period_of(day, self.period, first_weekday), business_days)
-        return abs(self.place) <= len(days) and days[self.place - (self.place > 0)] == day
+        index = self.place - 1 if self.place > 0 else self.place
+        return abs(self.place) <= len(days) and days[index] == day
 
     def describe(self) -> str:
-        place = "last" if self.place == -1 else _nth(abs(self.place)) + " last" * (self.place < 0)
-        return (
-            f"the {place} {self.kind.title() if self.kind in WEEKDAYS else self.kind} of every {self.period}"
-        )
+        if self.place > 0:
+            place = _nth(self.place)
+        elif self.place == -1:
+            place = "last"
+        else:
+            place = f"{_nth(-self.place)} last"
+        kind = self.kind.title() if self.kind in WEEKDAYS else self.kind
+        return f"the {place} {kind} of every {self.period}"
 
 
 def _period_of(day: date, period: str, first_weekday: int) -> tuple[date, int]:
@@ -62,4 +67,6 @@ def _days_of_kind(kind: str, first: date, length: int, business_days: BusinessDa
 def _nth(number: int) -> str:
     if number <= 5:
         return PLACES[number - 1]
-    return f"{number}{'th' if number // 10 % 10 == 1 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+    if 11 <= number % 100 <= 13:
+        return f"{number}th"
+    return str(number) + {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")

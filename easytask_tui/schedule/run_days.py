@@ -46,7 +46,7 @@ class RunDays:
         """Empty for every day."""
         names = " or ".join(each.name for each in self.listed or ()) or "a calendar that has gone"
         limits = (
-            "" if self.weekdays == EVERY_DAY else show_weekdays(self.weekdays) or "no day",
+            "" if self.weekdays == EVERY_DAY else show_weekdays(self.weekdays),
             " and ".join(each.describe() for each in self.ordinals),
             "" if self.listed is None else f"the dates of {names}",
         )
@@ -58,7 +58,7 @@ ALL_DAYS = RunDays()
 
 def mask_of(weekdays: Container[int]) -> str:
     """As `day_of_week` is written."""
-    return "".join("01"[day in weekdays] for day in range(7))
+    return "".join("1" if day in weekdays else "0" for day in range(7))
 
 
 def weekdays_named(text: str) -> Weekdays | None:

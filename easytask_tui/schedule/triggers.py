@@ -1,4 +1,8 @@
-"""Schedules: the kinds of trigger, and the search for their firings, one run date at a time."""
+"""Schedules: the kinds of trigger, and the search for their firings, one run date at a time.
+
+A trigger only says when it fires within one run date. A `Schedule` adds the zone and the dates that count, and searches
+date by date. With `day_starts` at 12:00, the run date 4 January of `trigger_times` 01:00 fires at 01:00 on 5 January.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

@@ -123,7 +123,7 @@ def _object(value: object, what: str, *keys: str) -> dict[str, Any]:
 
 
 def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    return [] if value is None else values.listed(value)
 
 
 def _wording(value: object) -> str:
