@@ -38,8 +38,9 @@ def chain(report: Report, slow_peers: Collection[str]) -> None:
 def fan_out(report: Report, slow_peers: Collection[str]) -> None:
     report.heading(f"Fan-out of {FAN_OUT.size}")
     make, with_bash, luigi, bare, embedded = _rivals(report, FAN_OUT, "tasks/s")
-    if "airflow" in slow_peers:
-        report.figure("Airflow", peers.airflow(FAN_OUT), "tasks/s")
+    for peer in slow_peers:
+        if peer != "cylc":
+            report.figure(peer.title(), getattr(peers, peer)(FAN_OUT), "tasks/s")
     report.at_least("fan-out: to make", bare / make, 0.3)
     report.figure("fan-out: to make with bash", bare / with_bash, "x")
     report.at_least("fan-out: to Luigi", bare / luigi, 2)
@@ -124,7 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks", description="Exits 1 if a target is missed.")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument(
-        "--peers", nargs="+", choices=("airflow", "cylc"), default=[], help="beside make and Luigi"
+        "--peers", nargs="*", choices=peers.SLOW, default=["prefect", "dagster"], help="beside make and Luigi"
     )
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()

@@ -24,9 +24,8 @@ from benchmarks.aged_store import FREQUENT, age
 from benchmarks.processes import run, scratch, wait_until
 from benchmarks.product import define, easytask, force, idle_groups, serving
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.console.frame.full_screen import screen_opened_by
 from easytask_tui.console.launch import prepare_console
-from easytask_tui.console.screens import FOLDERS
+from easytask_tui.console.screens import SCREENS
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.service.presence import probe
@@ -118,10 +117,10 @@ def measures() -> Iterator[tuple[str, Callable[[Path], float]]]:
     yield "scheduler start-up", start_up
     for words in COMMANDS:
         yield words, partial(command, words)
-    for action in FOLDERS:
-        screen_opened_by(action)  # so that no try pays for imports
+    for action in SCREENS:
+        SCREENS[action].load()  # so that no try pays for imports
     yield "screen grid", partial(screen, None, [])
-    for action in FOLDERS:
+    for action in SCREENS:
         aimed = action in ("why", "logs", "timeline", "history", "replay")
         for name, keys in CURSORS.items() if aimed else [(GROUP, CURSORS[GROUP])]:
             yield f"screen {action} on {name}", partial(screen, action, keys)

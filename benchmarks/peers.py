@@ -14,9 +14,12 @@ from benchmarks.workloads import AT_ONCE, Graph, command
 ENVIRONMENTS = Path(os.environ.get("BENCH_ENVIRONMENTS") or Path(__file__).with_name(".environments"))
 
 
+SLOW = {"airflow": "apache-airflow", "cylc": "cylc-flow", "prefect": "prefect[shell]", "dagster": "dagster"}
+
+
 def environment(package: str) -> Path:
     """Its `bin` folder."""
-    folder = ENVIRONMENTS / package
+    folder = ENVIRONMENTS / package.partition("[")[0]
     if not (folder / "installed").exists():
         run([sys.executable, "-m", "venv", folder])
         run([folder / "bin/pip", "install", package])
@@ -26,12 +29,10 @@ def environment(package: str) -> Path:
 
 def versions(slow_peers: Iterable[str]) -> Iterator[str]:
     yield run(["make", "--version"]).splitlines()[0]
-    for package in (
-        "luigi",
-        *map({"airflow": "apache-airflow", "cylc": "cylc-flow"}.__getitem__, slow_peers),
-    ):
-        code = f"from importlib.metadata import version; print(version({package!r}))"
-        yield f"{package} {run([environment(package) / 'python', '-c', code]).strip()}"
+    for package in ("luigi", *(SLOW[each] for each in slow_peers)):
+        name = package.partition("[")[0]
+        code = f"from importlib.metadata import version; print(version({name!r}))"
+        yield f"{name} {run([environment(package) / 'python', '-c', code]).strip()}"
 
 
 def make(graph: Graph, shell: str = "sh") -> float:
@@ -70,6 +71,77 @@ def luigi(graph: Graph) -> float:
             is_chain=graph.is_chain, size=graph.size, at_once=AT_ONCE, command=command(folder)
         )
         run([environment("luigi") / "python", "-c", code], folder)
+        return graph.figure(folder)
+
+
+_PREFECT = """
+from prefect import flow, task
+from prefect.task_runners import ThreadPoolTaskRunner
+from prefect_shell import ShellOperation
+
+@task
+def step():
+    ShellOperation(commands=[{command!r}]).run()
+
+@flow(task_runner=ThreadPoolTaskRunner(max_workers={at_once}))
+def graph():
+    steps = []
+    for _ in range({size}):
+        steps.append(step.submit(wait_for=steps[-1:] if {is_chain} else []))
+    for each in steps:
+        each.result()
+
+graph()
+"""
+
+
+def prefect(graph: Graph) -> float:
+    """A ShellOperation in each task, with the temporary server that a flow starts for itself, on SQLite."""
+    with scratch() as folder:
+        code = _PREFECT.format(
+            is_chain=graph.is_chain, size=graph.size, at_once=AT_ONCE, command=command(folder)
+        )
+        (folder / "graph.py").write_text(code)
+        env = os.environ | {
+            "PREFECT_HOME": str(folder),
+            "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
+            "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "120",
+            "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+            "DO_NOT_TRACK": "1",
+            "no_proxy": "127.0.0.1",
+        }
+        run([environment(SLOW["prefect"]) / "python", "graph.py"], folder, env)
+        return graph.figure(folder)
+
+
+_DAGSTER = """
+import dagster as dg
+
+@dg.op(ins={{"after": dg.In(dg.Nothing)}}, out=dg.Out(dg.Nothing))
+def step(context: dg.OpExecutionContext, shell: dg.PipesSubprocessClient):
+    shell.run(command=["bash", "-c", {command!r}], context=context)
+
+@dg.job(
+    resource_defs={{"shell": dg.PipesSubprocessClient()}},
+    executor_def=dg.multiprocess_executor.configured({{"max_concurrent": {at_once}}}),
+)
+def graph():
+    last = None
+    for name in {names}:
+        last = step.alias(name)(after=last) if {is_chain} and last else step.alias(name)()
+"""
+
+
+def dagster(graph: Graph) -> float:
+    """PipesSubprocessClient in each op, with the default executor, which starts a process for each, on SQLite."""
+    with scratch() as folder:
+        code = _DAGSTER.format(
+            is_chain=graph.is_chain, names=graph.names, at_once=AT_ONCE, command=command(folder)
+        )
+        (folder / "graph.py").write_text(code)
+        (folder / "dagster.yaml").write_text("telemetry:\n  enabled: false\n")
+        executing = [environment("dagster") / "dagster", "job", "execute", "-f", "graph.py", "-j", "graph"]
+        run(executing, folder, os.environ | {"DAGSTER_HOME": str(folder)})
         return graph.figure(folder)
 
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import psutil
 
-PATIENCE = 900
+PATIENCE = 1800
 Command = Sequence[str | Path]
 
 
