@@ -14,6 +14,7 @@ from easytask_tui.engine.events import (
     approve,
     backfill,
     bypass,
+    concurrent_runs,
     force,
     four_eyes,
     freeze,
@@ -23,9 +24,8 @@ from easytask_tui.engine.events import (
     note,
     permission,
     reach,
-    repeating,
+    repeat_options,
     rerun_many,
-    several,
     switch,
     terminate,
 )
@@ -58,25 +58,25 @@ from easytask_tui.engine.model.steps import has_another_shape
 from easytask_tui.engine.model.timers import Due, Timer
 from easytask_tui.engine.model.waits import ForCall, wakes_at
 from easytask_tui.engine.rules import (
+    active_holds,
     approvals,
     attempts,
     clock,
     deadlines,
     durations,
-    in_force,
+    file_scans,
     incidents,
-    launching,
     loading,
+    new_attempts,
     places,
     problems,
     repeats,
-    restoring,
+    restored_backups,
     retention,
     settling,
     stopping,
     teams,
     triggers,
-    watching,
     watermarks,
 )
 from easytask_tui.schedule.days import Instant
@@ -115,7 +115,7 @@ class Engine:
     def __init__(
         self, policy: Policy, now: Instant, snapshot: Snapshot | None = None, stored: StoredRuns | None = None
     ) -> None:
-        """Nothing moves until the first input, so that a newer catalogue can be loaded first."""
+        """No state changes until the first input, so that a newer catalogue can be loaded first."""
         snapshot = snapshot or Snapshot()
         self.board = Board(policy, now, History(stored, snapshot.last_id))
         loading.restore(self.board, snapshot)
@@ -222,9 +222,9 @@ class Engine:
         """The others are drawn by later inputs, or by `draw_more`."""
         self.board.rows_at_once = rows
 
-    def look_afresh(self, *, has_new_settings: bool) -> None:
-        """Starts again the looks of the file triggers that a refresh may have changed."""
-        watching.look_afresh(self.board, has_new_settings=has_new_settings)
+    def restart_scans(self, *, has_new_settings: bool) -> None:
+        """Starts again the scans of the file triggers that a refresh may have changed."""
+        file_scans.restart_scans(self.board, has_new_settings=has_new_settings)
 
     def serve_also(self, job: str) -> None:
         """Lets a scheduler that serves single commands start this job too."""
@@ -244,12 +244,15 @@ class Engine:
         """One turn of a scheduler. What has ended counts before any trigger of the same moment."""
         self.apply_reports(reports, now)
         self.tick(now)
-        watching.start_looks(self.board)
+        file_scans.start_scans(self.board)
 
     def apply_reports(self, reports: Iterable[Report], now: Instant) -> None:
         self.board.now = now
         for report in reports:
-            (watching if report.key in self.board.looks else attempts).apply_report(self.board, report)
+            if report.key in self.board.scans:
+                file_scans.apply_report(self.board, report)
+            else:
+                attempts.apply_report(self.board, report)
             settling.settle(self.board)
         rows.draw(self.board)
 
@@ -287,8 +290,8 @@ class Engine:
             event = event if event.verb is Verb.ACKNOWLEDGE else resolved(self.board, event)
             if event.verb in _OTHERS:
                 return _OTHERS[event.verb](self.board, event)
-            event, self.board.not_cleared = repeating.with_full_names(self.board, event), {}
-            return repeating.with_what_it_spared(self.board, event, self._on_target(event))
+            event, self.board.not_cleared = repeat_options.with_full_names(self.board, event), {}
+            return repeat_options.with_what_it_spared(self.board, event, self._on_target(event))
         except Refused as refused:
             return refusal(refused, event.target)
 
@@ -313,7 +316,7 @@ class Engine:
     def write_off(self, ends: Mapping[str, Ended], ids_used: int) -> WrittenOff:
         """For a restored backup. `ends` has what is known of its live attempts. The policy must start nothing."""
         self.board.last_id = ids_used
-        return restoring.write_off(self.board, ends, self._settle)
+        return restored_backups.write_off(self.board, ends, self._settle)
 
     # Outputs
 
@@ -344,7 +347,7 @@ class Engine:
     def live_instructions(self) -> Iterable[Instruction]:
         """What was last asked for each live attempt, for a new scheduler to pick up."""
         for key, task in self.board.live.items():
-            if launch := launching.launch_of(self.board, task):
+            if launch := new_attempts.launch_of(self.board, task):
                 yield launch
             if task.stopping and not isinstance(task.wait, ForCall):
                 yield Stop(key)
@@ -354,8 +357,8 @@ class Engine:
             raise Refused(f"{event.verb} needs a target: the name or id of a task or a group")
         target = find(self.board, event.target, event.which, means_today=event.verb in MEAN_TODAY)
         if event.which.all_runs:
-            return several.on_all_runs(self.board, event, target, self._on_target)
-        target = several.with_its_one_run(self.board, event, target)
+            return concurrent_runs.on_all_runs(self.board, event, target, self._on_target)
+        target = concurrent_runs.with_its_one_run(self.board, event, target)
         if not (isinstance(event, Rerun) and event.is_for_many):  # that checks each of its runs
             permission.check(self.board, event, target)
             four_eyes.check(self.board, event, target)
@@ -385,7 +388,7 @@ class Engine:
             case Due.WAKE, TaskRun() as task if task.is_busy and wakes_at(task.wait) == timer.at:
                 attempts.wake(board, task)
             case Due.HOLD, Hold(scope, since=since) if board.holds_set.get((scope, since)) is timer.subject:
-                in_force.review(board, scope)
+                active_holds.review(board, scope)
             case Due.REMINDER, Problem() as problem if problem.next_message_at == timer.at:
                 incidents.of_problem(board, problem)
             case Due.DEADLINE, int(run_id) if run := board.history.get(run_id):
@@ -398,9 +401,9 @@ class Engine:
             case Due.DURATION, int(run_id) if run := board.history.in_memory(run_id):
                 durations.check_run(board, run)
                 stopping.time_out(board, run)
-            case Due.LOOK, JobState() as job:
-                board.to_look[job] = None
-            case Due.LOOK, int():
+            case Due.SCAN, JobState() as job:
+                board.to_scan[job] = None
+            case Due.SCAN, int():
                 board.slots.look_again()
             case Due.PAIRING, (Run() as run, str(name)) if run.is_open:
                 board.to_pair[run, name] = None

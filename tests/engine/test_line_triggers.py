@@ -100,6 +100,6 @@ def test_a_refresh_does_not_make_it_look_more_often(play):
     for _ in range(3):
         run.until(run.now + 7)
         run.load(load(), single(f"other{int(run.now)}"))
-    before = run.engine.board.looks_made
+    before = run.engine.board.scans_made
     run.until(run.now + 600)
-    assert run.engine.board.looks_made - before == 10
+    assert run.engine.board.scans_made - before == 10

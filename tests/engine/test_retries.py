@@ -1,7 +1,7 @@
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.events import Verb
-from easytask_tui.engine.rules.retries import delay_after
+from easytask_tui.engine.rules.endings import delay_after
 from tests.support.play import single
 
 

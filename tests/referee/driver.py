@@ -379,7 +379,7 @@ class Driver:
             journal = [facts.Change(each.run_id, each.state.name, each.reason) for each in entries]
             self._tell(facts.Turn(self.now, self.history.opened_with(named), journal, started, **inputs))
 
-        for each in changes.looks:
+        for each in changes.scans:
             self._looks.pop(each.key, None)
             self._looks |= {each.key: each} if isinstance(each, Launch) else {}
         # Like the scheduler, it stores these reports with whatever comes next.
@@ -392,7 +392,7 @@ class Driver:
         for each in changes.instructions:
             if not isinstance(each, Launch) and each.key in self.live:
                 self.end(each.key, "stopped", 143, {})
-        if answers or self.engine.changes.instructions or self.engine.changes.looks:
+        if answers or self.engine.changes.instructions or self.engine.changes.scans:
             self._finish_turn()
 
 

@@ -261,14 +261,14 @@ class Play:
         for launch in started:
             self.hear(Accepted(launch.key, "here"))
             self.hear(Began(launch.key, self.now, 1))
-        self.folder.take(changes.looks)
+        self.folder.take(changes.scans)
         self.look()
 
     def look(self):
         # Which watcher answers first is chance, and must not differ between two plays of the same steps.
         looks = sorted(self.folder.looks.values(), key=lambda look: (look.task.name, look.file or ""))
         self.folder.looks = {look.key: look for look in looks}
-        if (answers := self.folder.answers(self.now)) or self.engine.board.to_look:
+        if (answers := self.folder.answers(self.now)) or self.engine.board.to_scan:
             self.engine.step(answers, self.now)
             self._collect()
 

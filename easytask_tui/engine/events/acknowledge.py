@@ -27,8 +27,9 @@ def acknowledge(board: Board, event: Acknowledge) -> Answer:
         raise Refused(f"there is no open problem {event.target}; `easytask problems` lists their ids")
     name = problem.name if problem.name.partition("/")[0] == problem.job else None  # else it is a host's
     run_ids = {named.run_id or None for named in problem.occurrences.values()} or {None}
-    for run_id in run_ids if event.rights.teams is not None else ():
-        permission.check_job(board, event, name, board.history.get(run_id))
+    if event.rights.teams is not None:
+        for run_id in run_ids:
+            permission.check_job(board, event, name, board.history.get(run_id))
     if problem.kind is ProblemKind.APPROVAL:
         raise Refused(f"problem {problem.id} is a question, so approve or reject {problem.name}")
     problems.acknowledge(board, problem, cause)

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice, product, takewhile
 
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.events import repeating
+from easytask_tui.engine.events import repeat_options
 from easytask_tui.engine.events.batching import batch_of, dates_of
 from easytask_tui.engine.events.force_file import how_to_name_one
 from easytask_tui.engine.events.target import Target, by, run_name
@@ -22,8 +22,8 @@ from easytask_tui.engine.model.parameters import checked
 from easytask_tui.engine.model.runs import HELD, Origin, Run
 from easytask_tui.engine.rules import before_loading, runs, staleness, teams, triggers, upstreams, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
+from easytask_tui.engine.rules.link_views import link_to
 from easytask_tui.engine.rules.pairing import choose, pair
-from easytask_tui.engine.rules.seeing import link_to
 from easytask_tui.schedule.days import ONE_DAY
 from easytask_tui.schedule.triggers import Firing
 
@@ -50,11 +50,15 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
             f"that is past the limit of {triggers.MOST_QUEUED:,} runs; backfill fewer dates at a time"
         )
     if not own.allowed:
-        nor = ", and that has passed without a run" if last == target.today else ""
-        nor = ", and that it is not about to catch up with" if triggers.is_behind(board, target.job) else nor
+        nor = ""
+        if triggers.is_behind(board, target.job):
+            nor = ", and that it is not about to catch up with"
+        elif last == target.today:
+            nor = ", and that has passed without a run"
         raise Refused(f"{target.name} has no trigger from {first} to {last} that its calendars allow{nor}")
-    for part in () if event.missing else (own, *others):
-        part.refuse_if_open()
+    if not event.missing:
+        for part in (own, *others):
+            part.refuse_if_open()
     wanted = {part: part.missing() if event.missing else part.allowed for part in (own, *others)}
     already = _about_successes(own, are_left_out=event.missing)
     if not any(wanted.values()):
@@ -67,7 +71,7 @@ def backfill(board: Board, event: Backfill, target: Target) -> Answer:
         for firing in firings:
             queued.append(run := part.new_run(firing))
             run.batch, run.opens_followers = its_batch, event.downstream or (part, firing) in repairs
-    repeating.refuse(board, event, (run for run in queued if run.job.name == target.job.name))
+    repeat_options.refuse(board, event, (run for run in queued if run.job.name == target.job.name))
     for run in queued:
         runs.open_run(board, run, cause, with_members=False)
 
@@ -188,9 +192,9 @@ class _Part:
     def _has_its_values(self, run: Run) -> bool:
         if run.caller:
             return False
-        return (
-            run.has_custom_params and run.params == self.params if self.params else not run.has_custom_params
-        )
+        if self.params:
+            return run.has_custom_params and run.params == self.params
+        return not run.has_custom_params
 
     def _has_a_run(self, firing: Firing) -> bool:
         run = self._run_for(firing)

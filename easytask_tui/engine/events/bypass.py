@@ -121,7 +121,9 @@ def _undo(board: Board, event: BypassStep, target: Target) -> Answer:
             return not target.run and (each.run_date, each.due_at) == (which.run_date, due_at)
         return each.always if event.always else not (event.next and each.always)
 
-    in_runs = [] if event.next else job.open_runs() if which == CURRENT else [target.run]
+    in_runs: list[Run | None] = []
+    if not event.next:
+        in_runs += job.open_runs() if which == CURRENT else [target.run]
     waiting = [
         task
         for run in in_runs

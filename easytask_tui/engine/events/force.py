@@ -1,13 +1,17 @@
 """FORCE_RUN_TASK: start now, whatever it waits for, unless it is already running."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 
 from easytask_tui.definitions.states import FINISHED
-from easytask_tui.engine.events import force_file, parameters, repeating
+from easytask_tui.engine.events import force_file, repeat_options
 from easytask_tui.engine.events.target import (
     Target,
     by,
     last_due_on,
+    last_with,
+    now_on,
     owed_trigger,
     run_name,
     run_to_change,
@@ -19,6 +23,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
 from easytask_tui.engine.model.events import Answer, Force, Refused
 from easytask_tui.engine.model.files import RunFile
+from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.parameters import checked
 from easytask_tui.engine.model.runs import HELD, Origin, Run, Stage, TaskRun
@@ -29,6 +34,7 @@ from easytask_tui.engine.rules import (
     endings,
     line_listings,
     pairing,
+    parameters,
     runs,
     staleness,
     task_runs,
@@ -44,9 +50,9 @@ def force(board: Board, event: Force, target: Target) -> Answer:
         raise Refused(f"{target.name} is not in the definitions")
     if target.trigger and not owed_trigger(board, target):
         raise Refused(f"that trigger of {job.name} is still to come; force it without a time for a run now")
-    if (target.member or job.definition.kind == "task") and not (
-        event.alone or event.params or event.file or event.line
-    ):
+    is_one_step = target.member or job.definition.kind == "task"
+    asks_for_other_work = event.alone or event.params or event.file or event.line
+    if is_one_step and not asks_for_other_work:
         for task in target.tasks_in(target.run):
             if endings.waits_to_run(board, task):
                 attempts.cut_wait_short(board, task)
@@ -58,7 +64,7 @@ def force(board: Board, event: Force, target: Target) -> Answer:
     if target.member or event.alone:
         return _force_member(board, target, target.member or job.name, cause, event)
 
-    usual = parameters.usual_for(board, target)
+    usual = _usual_params(board, target)
     params = checked(job.definition, event.params, usual)
     is_usual = all(
         usual.get(name, job.definition.params[name].default) == value for name, value in params.items()
@@ -66,22 +72,23 @@ def force(board: Board, event: Force, target: Target) -> Answer:
 
     path = force_file.path_of(board, event, target)
     run = run_to_force(board, target, params, path, is_usual=is_usual)
-    for working in [run] if run and run.has_turn else job.in_the_way(run):
+    in_the_way = [run] if run and run.has_turn else job.in_the_way(run)
+    for working in in_the_way:
         if target.means(working, params, is_usual=is_usual):
             _refuse_if_running(target, run, working)
     if run and (run.is_open or _can_resume(board, run)):
-        repeating.refuse(board, event, [run], _unfinished(run))
+        repeat_options.refuse(board, event, [run], _unfinished(run))
         told = f"started its waiting {run_name(run)}"
     else:
-        run = (
-            force_file.new_run(board, target, path, params, run)
-            if path
-            else _new_run(board, target, params, is_usual=is_usual)
-        )
+        if path:
+            run = force_file.new_run(board, target, path, params, run)
+        else:
+            run = _new_run(board, target, params, is_usual=is_usual)
         run.params, run.forced = params, True
-        repeating.refuse(board, event, [run])
-        for name, link in target.run.links.items() if run.opener and target.run else ():
-            board.link(run, name, link)
+        repeat_options.refuse(board, event, [run])
+        if run.opener and target.run:
+            for name, link in target.run.links.items():
+                board.link(run, name, link)
         runs.open_run(board, run, cause)
         line_listings.note_as_forced(board, job, run)
         told = f"started a new {run_name(run)}"
@@ -99,6 +106,13 @@ def force(board: Board, event: Force, target: Target) -> Answer:
     if awaited := [each.name for each in run.inputs if staleness.is_under_way(board, run, each)]:
         told += f"; {some(awaited)} has yet to end, and will leave it stale"
     return _accept(board, target, run, told)
+
+
+def _usual_params(board: Board, target: Target) -> dict[str, str]:
+    """Those of the run that is named, else those that a trigger gives."""
+    if target.names_a_run and target.run and not target.run.is_record:
+        return target.run.params
+    return parameters.usual(board, target.job, target.day)
 
 
 def _unfinished(run: Run) -> list[str]:
@@ -133,7 +147,7 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
     """It takes the place of the run that is named, with that run's time; else of the last of its date."""
     job, named = target.job, target.run if target.names_a_run else None
     if params and not (is_usual and (named or job.definition.opens_by_itself)):
-        return parameters.new_run_with(board, job, target.day, params)
+        return _new_run_with(board, job, target.day, params)
     if named and named.caller and (newest := board.history.newest_of(named)) is not named:
         raise Refused(f"run {newest.id} has taken the place of run {named.id}; force that one")
     if named:
@@ -147,6 +161,17 @@ def _new_run(board: Board, target: Target, params: dict[str, str], *, is_usual: 
     return runs.new_run_for_trigger(
         board, job, Origin.FORCED, board.now, day, last_due_on(board, target, day)
     )
+
+
+def _new_run_with(board: Board, job: JobState, day: date, params: Mapping[str, str]) -> Run:
+    """It takes no trigger's place: only that of a run of that date with the same values."""
+    if same := last_with(board, job, day, params):
+        return runs.new_run_in_place_of(board, same, Origin.FORCED, board.now)
+    run = runs.new_run(board, job, Origin.FORCED, board.now, day, now_on(board, job, day))
+    run.has_custom_params = job.definition.opens_by_itself or any(
+        params[name] != default for name, default in job.definition.default_params.items()
+    )
+    return run
 
 
 def _can_resume(board: Board, run: Run) -> bool:
@@ -165,8 +190,9 @@ def _release(board: Board, run: Run, cause: Cause) -> None:
     run.forced = run.outranks_triggers = True
     if run.stage is Stage.NEEDS:
         # Its dependency is waived. It still uses whatever has succeeded upstream that day.
-        for name in () if run.opener else run.job.needed:
-            board.link(run, name, _latest(board, run, name))
+        if not run.opener:
+            for name in run.job.needed:
+                board.link(run, name, _latest(board, run, name))
         staleness.take_run_inputs(board, run)
         upstreams.let_in(board, run)
     if run.stage is Stage.QUEUED and not board.job_of(run).in_the_way(run):
@@ -200,23 +226,19 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
     if any(each.members.busy for each in target.runs_alone()):
         raise Refused(f"{target.name} is already running alone, and is between attempts or held")
     is_outside = run is None or run.is_alone or (member not in run.job.tasks and not target.names_a_run)
-    base = run.params if run and not run.is_record else parameters.usual_for(board, target)
+    base = run.params if run and not run.is_record else _usual_params(board, target)
     if event.alone or (is_outside and not target.trigger):
-        params, path = (
-            checked(job.definition, event.params, base),
-            force_file.path_of(board, event, target),
-        )
-        at = (
-            target.trigger.at
-            if target.trigger
-            else run.scheduled_at
-            if run and target.names_a_run
-            else board.now
-        )
-        day = run.run_date if run and target.names_a_run else target.which.run_date or target.today
+        params = checked(job.definition, event.params, base)
+        path = force_file.path_of(board, event, target)
+        if run and target.names_a_run:
+            at, day = run.scheduled_at, run.run_date
+        else:
+            at, day = board.now, target.which.run_date or target.today
+        if target.trigger:
+            at = target.trigger.at
         due_at = at if at != board.now or day == target.today else last_due_on(board, target, day)
         run = runs.new_run(board, job, Origin.ALONE, at, day, due_at)
-        repeating.refuse(board, event, [run], [member])
+        repeat_options.refuse(board, event, [run], [member])
         job.alone[member] = run
         run.params, run.file = params, RunFile.of(job.definition, path) if path else None
         run.forced, run.stage = True, Stage.QUEUED
@@ -234,7 +256,7 @@ def _force_member(board: Board, target: Target, member: str, cause: Cause, event
             raise Refused(f"a run keeps its {noun}; force {job.name} with this one, or {member} with --alone")
         if run:
             force_file.refuse_if_replaced(board, run)
-            repeating.refuse(board, event, [run], [member])
+            repeat_options.refuse(board, event, [run], [member])
         run = run_to_change(board, target, cause)
         runs.reopen_for(board, run.tasks[member])
         told = f"started it in the {run_name(run)}, where its result will count"

@@ -48,8 +48,6 @@ def new_run(board: Board, target: Target, path: str, params: Mapping[str, str], 
     else:
         run = arrivals.new_run(board, job, Origin.FORCED, RunFile(path))
         run.run_date = target.day
-    run.file, run.has_custom_params = (
-        RunFile.of(job.definition, path),
-        params != job.definition.default_params,
-    )
+    run.file = RunFile.of(job.definition, path)
+    run.has_custom_params = params != job.definition.default_params
     return run

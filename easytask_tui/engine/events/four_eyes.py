@@ -14,7 +14,7 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.events import Event, Forbidden, Refused
 from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import approvals, calls
+from easytask_tui.engine.rules import approvals, call_lookup
 
 
 class _Step(NamedTuple):
@@ -131,7 +131,7 @@ def _before(board: Board, step: _Step, day: date | None, *, with_calls: bool = T
     if not (run and run.is_admitted):
         yield from _needed_by(board, job.dependency, run, day)
     if with_calls and (called := board.jobs.get(step.definition.call or "")):
-        its_run = calls.called_by(board, step.task) if step.task else None
+        its_run = call_lookup.called_by(board, step.task) if step.task else None
         yield from (_Step(called.definition, each, its_run) for each in called.definition.tasks)
 
 

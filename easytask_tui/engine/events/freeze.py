@@ -38,8 +38,9 @@ def freeze(board: Board, event: Event, target: Target) -> Answer:
     under_way = _dates_under_way(board, target)
     if day < target.today and not (affected or day in under_way):
         raise Refused(f"{day} is over, and nothing of {target.name} is waiting in a run of that date")
-    dates = set() if target.names_a_run else {day, *under_way} if day == target.today else {day}
-    if dates:
+    dates: set[date] = set()
+    if not target.names_a_run:
+        dates = {day, *under_way} if day == target.today else {day}
         flags = target.job.edit_flags(target.name)
         flags.frozen, flags.unfrozen = flags.frozen | dict.fromkeys(dates, cause), None
     for task in affected:
@@ -187,9 +188,8 @@ def _restate_delayed(board: Board, job: JobState) -> None:
     """For when a freeze that only delays may have begun or ended."""
     for task in (task for run in (*job.open_runs(), *job.alone.values()) for task in run.task_runs()):
         is_shown_as_frozen = task.state is State.FREEZE
-        if task_runs.is_waiting(task) and is_shown_as_frozen != bool(
-            task.frozen or task_runs.why_delayed(board, task)
-        ):
+        is_frozen = bool(task.frozen or task_runs.why_delayed(board, task))
+        if task_runs.is_waiting(task) and is_shown_as_frozen != is_frozen:
             task_runs.wait(board, task, task.wait)
         if isinstance(task.wait, Queued):
             board.slots.look_again((Resource.FREEZE, str(task.id)))

@@ -8,7 +8,7 @@ from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.events import Answer, PutOnHold, Refused, Release
 from easytask_tui.engine.model.holds import Hold
-from easytask_tui.engine.rules import in_force
+from easytask_tui.engine.rules import active_holds
 
 
 def hold(board: Board, event: PutOnHold) -> Answer:
@@ -21,7 +21,7 @@ def hold(board: Board, event: PutOnHold) -> Answer:
         f" {word} {clock(at, zone)}" for word, at in (("from", event.since), ("until", event.until)) if at
     )
     reason = signed(f"held{'' if event.target else f' ({scope})'}{times}", event.actor, event.note)
-    in_force.put(board, Hold(scope, reason, event.until, event.since or 0))
+    active_holds.put(board, Hold(scope, reason, event.until, event.since or 0))
     told = f"{event.target or scope} is held{times}; what is running goes on"
     return Answer(accepted=True, reason=told, target=event.target)
 
@@ -31,7 +31,7 @@ def release(board: Board, event: Release) -> Answer:
     scope = _scope(board, event)
     # Lifting a hold on everything leaves those that were set for reasons of their own.
     scopes = list(board.holds) if scope == holds.ALL and board.holds and scope not in board.holds else [scope]
-    if not (lifted := [each for scope in scopes for each in in_force.of_scope(board, scope)[:1]]):
+    if not (lifted := [each for scope in scopes for each in active_holds.of_scope(board, scope)[:1]]):
         others = f"; there are holds on {some(board.holds)}" if board.holds else ""
         windows = {each.scope: None for each in board.holds_set.values() if each.since > board.now}
         others += (
@@ -39,15 +39,17 @@ def release(board: Board, event: Release) -> Answer:
         )
         raise Refused(f"there is no hold on {event.target or scope}{others}")
     for each in lifted:
-        in_force.lift(board, each)
+        active_holds.lift(board, each)
     told = f"released {some(scopes)}" if lifted[0].since <= board.now else f"cancelled: {lifted[0].reason}"
     told += f"; still held: {some(board.holds)}" if board.holds else ""
     ahead = [
-        each.reason for scope in scopes for each in in_force.of_scope(board, scope) if each.since > board.now
+        each.reason
+        for scope in scopes
+        for each in active_holds.of_scope(board, scope)
+        if each.since > board.now
     ]
-    return Answer(
-        accepted=True, reason=told + f"; still to be {some(ahead)}" * bool(ahead), target=event.target
-    )
+    told += f"; still to be {some(ahead)}" if ahead else ""
+    return Answer(accepted=True, reason=told, target=event.target)
 
 
 def _scope(board: Board, event: PutOnHold | Release) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events import force, note, repeating, rerun
+from easytask_tui.engine.events import force, note, repeat_options, rerun
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, Cause
@@ -36,25 +36,21 @@ def _run_again(board: Board, event: Force | Rerun, target: Target, item: TaskRun
     member, is_forced = item.whole, isinstance(event, Force)
     if item.state in LIVE:
         raise Refused(f"{target.name} is already running")
-    repeating.refuse(board, event, [item.run], [member.name], None if member.stale else item.item)
+    repeat_options.refuse(board, event, [item.run], [member.name], None if member.stale else item.item)
     if not board.whole_definition_of(member).repeatable:
         event = replace(event, repeat=[*event.repeat, item.full_name])  # its other items do not stop it
     if member.state in LIVE:
-        if (
-            member.stopping
-            or (isinstance(event, Force) and event.params)
-            or (member.approved and item.state in FINISHED)
-        ):
+        gives_params = isinstance(event, Force) and event.params
+        needs_a_new_approval = member.approved and item.state in FINISHED
+        if member.stopping or gives_params or needs_a_new_approval:
             raise Refused(f"{member.full_name} is still running; let it end first")
         item.forced = is_forced
         repeats.note_permits(board, item.run, by(event, Action.RERUN))
         items.start(board, item, by(event, Action.FORCED if is_forced else Action.RERUN))
-        followed = (
-            rerun.follow(board, [item.run], by(event, Action.RERUN))
-            if isinstance(event, Rerun) and event.downstream
-            else ""
-        )
-        return f"started it again, in the {run_name(item.run)}" + (followed and f"; {followed}")
+        followed = ""
+        if isinstance(event, Rerun) and event.downstream:
+            followed = rerun.follow(board, [item.run], by(event, Action.RERUN))
+        return f"started it again, in the {run_name(item.run)}" + (f"; {followed}" if followed else "")
 
     chosen = [item, *(each for each in member.listed() if isinstance(each.wait, ForMember))]
     if isinstance(event, Rerun):

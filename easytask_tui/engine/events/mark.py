@@ -1,7 +1,7 @@
 """MODIFY_TASK_STATUS: setting the results in a run."""
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
-from easytask_tui.engine.events import repeating
+from easytask_tui.engine.events import repeat_options
 from easytask_tui.engine.events.rerun import job_of, make_way, refuse_to_clear, run_again
 from easytask_tui.engine.events.target import Target, by, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import some
@@ -10,13 +10,7 @@ from easytask_tui.engine.model.causes import Action, Cause, NotLoaded
 from easytask_tui.engine.model.events import Answer, ModifyStatus, Refused, Remedy, Verb
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import (
-    before_loading,
-    durations,
-    runs,
-    staleness,
-    task_runs,
-)
+from easytask_tui.engine.rules import before_loading, durations, runs, staleness, task_runs
 
 MARKS = (State.SUCCESS, State.FAILED, State.SKIPPED, State.ACTIVE)
 
@@ -28,7 +22,7 @@ def modify_status(board: Board, event: ModifyStatus, target: Target) -> Answer:
     if status is State.ACTIVE:
         chosen = [target.member] if target.member else list(job_of(board, target).tasks)
         refuse_to_clear(board, target, chosen, only=True)
-        repeating.refuse(board, event, filter(None, [target.run]), chosen)
+        repeat_options.refuse(board, event, filter(None, [target.run]), chosen)
         run, told = run_again(board, target, chosen, by(event, Action.CLEARED), only=True)
         return target.accept(told, run)
     cause = by(event, Action.MARKED, status)
@@ -67,20 +61,17 @@ def _means_all_before_loading(board: Board, target: Target) -> bool:
 
 
 def _out_of_turn(task: TaskRun) -> str | None:
-    run, condition = task.run, task_runs.condition_of(task)
-    ahead = (
-        [name for name in condition.lacking() if run.tasks[name].state not in FINISHED] if condition else []
-    )
-    after = [
-        name
-        for name in run.job.dependents.get(task.name, ())
-        if ahead and task_runs.is_waiting(run.tasks[name])
-    ]
-    return (
-        f"{some(after)} may now start before {some(ahead)} ends; a bypass waits for its turn"
-        if after
-        else None
-    )
+    """A warning, if marking it lets what follows start before what it waits for has ended."""
+    run = task.run
+    if (condition := task_runs.condition_of(task)) is None:
+        return None
+    ahead = [name for name in condition.lacking() if run.tasks[name].state not in FINISHED]
+    if not ahead:
+        return None
+    after = [name for name in run.job.dependents.get(task.name, ()) if task_runs.is_waiting(run.tasks[name])]
+    if not after:
+        return None
+    return f"{some(after)} may now start before {some(ahead)} ends; a bypass waits for its turn"
 
 
 def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
@@ -88,16 +79,16 @@ def _mark_whole(board: Board, run: Run, status: State, cause: Cause) -> None:
     if status is not State.FAILED:
         staleness.accept_run_inputs(board, run)
     for task in run.tasks.values():
-        if run.is_of_one_task or (
-            (task.counts_as in BAD or task.id in run.members.not_run) and status is not State.FAILED
-        ):
+        went_wrong = task.counts_as in BAD or task.id in run.members.not_run
+        if run.is_of_one_task or (went_wrong and status is not State.FAILED):
             task_runs.mark(board, task, status, cause)
         elif task.state not in FINISHED:
             task_runs.mark(board, task, State.SKIPPED if status is State.FAILED else status, cause)
-    for task in run.tasks.values() if status is not State.FAILED else ():
-        staleness.refresh(board)
-        if task.stale:
-            staleness.accept_inputs(board, task)
+    if status is not State.FAILED:
+        for task in run.tasks.values():
+            staleness.refresh(board)
+            if task.stale:
+                staleness.accept_inputs(board, task)
     run.terminated = None
     durations.forget(run)
     if run is (job := board.job_of(run)).latest:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from easytask_tui.definitions.catalogue import Job
 from easytask_tui.definitions.states import FINISHED, LIVE, State
-from easytask_tui.engine.events import force_file, repeating
+from easytask_tui.engine.events import force_file, repeat_options
 from easytask_tui.engine.events.batching import batch_of
 from easytask_tui.engine.events.target import Target, by, owed_trigger, run_name, run_to_change
 from easytask_tui.engine.explain.phrases import counted, file_name, some
@@ -18,17 +18,9 @@ from easytask_tui.engine.model.events import Answer, Refused, Rerun
 from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.steps import has_another_shape
-from easytask_tui.engine.rules import (
-    attempts,
-    redefining,
-    repeats,
-    reruns,
-    task_runs,
-    turns,
-    work,
-)
+from easytask_tui.engine.rules import attempts, redefining, repeats, reruns, task_runs, turns, work
+from easytask_tui.engine.rules.link_views import dependency_of, seen_among
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import dependency_of, seen_among
 
 
 def rerun(board: Board, event: Rerun, target: Target) -> Answer:
@@ -37,7 +29,7 @@ def rerun(board: Board, event: Rerun, target: Target) -> Answer:
     if _takes_loaded(event, target) or _chosen(board, event, target):
         run, told = clear(board, event, target, batch)
         followed = follow(board, [run], cause, batch) if event.downstream else ""
-        return target.accept(told + (followed and f"; {followed}"), run)
+        return target.accept(f"{told}; {followed}" if followed else told, run)
     assert run
     if event.downstream and (followed := follow(board, [run], cause, batch)):
         turns.join(board, run, batch)
@@ -117,7 +109,7 @@ def _refuse_to_repeat(board: Board, event: Rerun, target: Target, chosen: list[s
         )
         stale = {task.name for task in run.members.stale.values() if task.counts_as is State.SUCCESS}
         named = [name for name in chosen if not (has_more_to_do and name in stale)]
-    repeating.refuse(board, event, [run], named)
+    repeat_options.refuse(board, event, [run], named)
 
 
 def clear(board: Board, event: Rerun, target: Target, batch: Batch) -> tuple[Run, str]:
@@ -128,14 +120,20 @@ def clear(board: Board, event: Rerun, target: Target, batch: Batch) -> tuple[Run
         told = ["gave it the loaded definition" + (f", without {some(gone)}" if gone else "")]
         make_way(board, list(run.tasks.values()), cause)
         redefining.take_loaded(board, run, cause)
-    for task in filter(None, map(run.tasks.get, chosen)) if run and _is_for_everything(event) else ():
-        if repeats.is_spared(board, task, cause):
-            continue
-        for step in (task, *task.listed()):
-            step.call = step.call and replace(step.call, asked="")  # so that all of a called job runs
-        task_runs.unlist(board, task.listed())  # so that every item runs
+    if run and _is_for_everything(event):
+        for task in filter(None, map(run.tasks.get, chosen)):
+            if not repeats.is_spared(board, task, cause):
+                _forget_its_parts(board, task)
     run, cleared = run_again(board, target, chosen, cause, batch, file=event.file)
     return run, "; ".join(filter(None, [*told, cleared]))
+
+
+def _forget_its_parts(board: Board, task: TaskRun) -> None:
+    """So that every item runs, and all of a called job, and not only what has failed."""
+    for step in (task, *task.listed()):
+        if step.call:
+            step.call = replace(step.call, asked="")
+    task_runs.unlist(board, task.listed())
 
 
 def job_of(board: Board, target: Target) -> Job:
@@ -198,10 +196,10 @@ def run_again(
     turns.join(board, run, batch)
     if file and run.file and (file != run.file.path or work.later_delivery(board, run)):
         run.file = RunFile(file)
-    for name in [target.member or target.name] if target.member or run.is_of_one_task else ():
-        # To rerun a step by name is to have it run, unless it is bypassed for good.
-        if not any(each.always for each in target.job.flags_of(target.name).bypasses):
-            run.tasks[name].bypassed = None
+    # To rerun a step by name is to have it run, unless it is bypassed for good.
+    is_bypassed_for_good = any(each.always for each in target.job.flags_of(target.name).bypasses)
+    if (target.member or run.is_of_one_task) and not is_bypassed_for_good:
+        run.tasks[target.member or target.name].bypassed = None
     run.opens_followers = True
     if not only:
         behind = reruns.behind_what_is_spared(board, run, chosen, cause)
@@ -264,7 +262,10 @@ def make_way(board: Board, tasks: list[TaskRun], cause: Cause, *, settling: bool
     """Refuses if a command is running. It stops sensors and, with `settling`, ends unreachable attempts."""
     _refuse_if_running([task for task in tasks if not (settling and task in board.unreachable)])
     for task in [task for task in tasks if task.state in LIVE]:
-        (attempts.stop if task.is_sensing else attempts.give_up_on)(board, task, cause)
+        if task.is_sensing:
+            attempts.stop(board, task, cause)
+        else:
+            attempts.give_up_on(board, task, cause)
 
 
 def _refuse_if_running(tasks: list[TaskRun]) -> None:

@@ -6,7 +6,7 @@ from datetime import date
 from itertools import islice
 
 from easytask_tui.definitions.states import BAD
-from easytask_tui.engine.events import force_file, four_eyes, permission, repeating, rerun
+from easytask_tui.engine.events import force_file, four_eyes, permission, repeat_options, rerun
 from easytask_tui.engine.events.batching import batch_of, dates_of
 from easytask_tui.engine.events.target import Target, by, run_name
 from easytask_tui.engine.explain.phrases import counted, some
@@ -18,7 +18,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import reruns, staleness, triggers, turns, work
-from easytask_tui.engine.rules.fixing import OF_TRIGGERS
+from easytask_tui.engine.rules.problem_fixes import OF_TRIGGERS
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
 
@@ -28,13 +28,13 @@ def decide(board: Board, event: Rerun, target: Target) -> Answer:
         if event.parallel:
             raise Refused("parallel is for many runs; give the dates `from` and `to` too")
         return rerun.rerun(board, event, target)
-    if event.file or target.job.removed:
-        raise Refused(
-            "a file is for one run; name that" if event.file else f"{target.name} is not in the definitions"
-        )
+    if event.file:
+        raise Refused("a file is for one run; name that")
+    if target.job.removed:
+        raise Refused(f"{target.name} is not in the definitions")
     if target.which != CURRENT and (event.first or event.last or event.problems):
         raise Refused("that is for many runs, so leave out --run, --at and -d")
-    return (_stale if event.stale else _each)(board, event, target)
+    return _stale(board, event, target) if event.stale else _each(board, event, target)
 
 
 def _is_in_range(event: Rerun, day: date) -> bool:
@@ -61,7 +61,7 @@ def _stale(board: Board, event: Rerun, target: Target) -> Answer:
     if not chosen:
         raise Refused(f"nothing of {target.name} is stale")
     if named_step := target.member or (target.name if target.job.definition.kind == "task" else None):
-        repeating.refuse(board, event, chosen, [named_step])
+        repeat_options.refuse(board, event, chosen, [named_step])
     cause, batch = by(event, Action.RERUN), batch_of(board, event, len(chosen))
     # Under `depends_on_past`, the run that made them stale has left its own followers stale too.
     changed = [staleness.first_to_go_stale(board, task)[1] for task in chosen[0].members.stale.values()]
@@ -101,17 +101,7 @@ def _each(board: Board, event: Rerun, target: Target) -> Answer:
             if each.run and each.run.is_running and not event.problems:
                 raise Refused(refusals[-1]) from None
     if not able:
-        lacks = (
-            "a problem that a rerun would fix"
-            if event.problems
-            else f"run from {event.first} to {event.last}"
-        )
-        hint = (
-            "; a backfill runs dates that have none"
-            if target.job.definition.schedule and not event.problems
-            else ""
-        )
-        raise Refused(refusals[0] if refusals else f"no run of {target.name} has {lacks}{hint}")
+        raise Refused(refusals[0] if refusals else _nothing_to_rerun(event, target))
     batch = batch_of(board, event, len(able))
     done = [rerun.clear(board, event, each, batch)[0] for each in able]
     told = [
@@ -129,6 +119,13 @@ def _each(board: Board, event: Rerun, target: Target) -> Answer:
             Verb.BACKFILL, target.job.name, "run what was missed, afterwards", options | {"missing": True}
         )
     return target.accept("; ".join(filter(None, told)), done[-1], offer)
+
+
+def _nothing_to_rerun(event: Rerun, target: Target) -> str:
+    if event.problems:
+        return f"no run of {target.name} has a problem that a rerun would fix"
+    hint = "; a backfill runs dates that have none" if target.job.definition.schedule else ""
+    return f"no run of {target.name} has run from {event.first} to {event.last}{hint}"
 
 
 def _runs_of(runs: list[Run]) -> str:

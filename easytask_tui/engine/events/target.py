@@ -6,7 +6,7 @@ from datetime import date, datetime, time
 
 from easytask_tui.definitions.names import UnknownName, split_item
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.events.repeating import names_in
+from easytask_tui.engine.events.repeat_options import names_in
 from easytask_tui.engine.explain.phrases import clock, file_name, some, when
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import Action, ByOperator, Cause, Simple, Undone
@@ -198,7 +198,9 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
 def _due_between(board: Board, job: JobState, start: Instant, end: Instant) -> Iterator[Firing]:
     """Its triggers. For a follower, the upstream work that should have opened a run, and never will."""
     yield from triggers.between(board, job, start, end)
-    for link in windows.unopened(board, job, (start, end)) if job.is_follower else ():
+    if not job.is_follower:
+        return
+    for link in windows.unopened(board, job, (start, end)):
         if link.undone and not link.via and link.due_at is not None and link.run_date:
             yield Firing(link.due_at, link.run_date)
 
@@ -214,20 +216,18 @@ def owed_trigger(board: Board, target: Target) -> Firing | None:
     link = _last_owed(board, job, day)
     is_undone = link.undone not in (None, Undone.NOT_LOADED) and link.run_id is None
     if is_undone and (link.due_at or 0) <= board.now and job.name in board.dependents:
-        return Firing(_now_on(board, job, day) if link.due_at is None else link.due_at, link.run_date or day)
+        return Firing(now_on(board, job, day) if link.due_at is None else link.due_at, link.run_date or day)
     return None
 
 
 def _last_owed(board: Board, job: JobState, day: date) -> Link:
     """A follower is owed a run for the last upstream work of that date, whether or not it has one."""
-    return choose(
-        board,
-        job.name,
-        AtTime.of(job.definition, day, _now_on(board, job, day)) if job.is_follower else SoFar(day),
-    )
+    rule = AtTime.of(job.definition, day, now_on(board, job, day)) if job.is_follower else SoFar(day)
+    return choose(board, job.name, rule)
 
 
-def _now_on(board: Board, job: JobState, day: date) -> Instant:
+def now_on(board: Board, job: JobState, day: date) -> Instant:
+    """The moment of that day that is nearest to now."""
     days = job.definition.days
     return min(max(board.now, days.start_of(day)), days.end_of(day) - JUST)
 
@@ -235,13 +235,12 @@ def _now_on(board: Board, job: JobState, day: date) -> Instant:
 def last_due_on(board: Board, target: Target, day: date) -> Instant:
     """When the work that a force takes the place of was due. With no such work, the present time on that date."""
     last, owed = choose(board, target.job.name, SoFar(day)), _last_owed(board, target.job, day)
-    if owed.run_date == day and (
-        owed.via_run_id or (owed.undone and (owed.due_at or 0) >= (last.due_at or 0))
-    ):
+    is_later_and_undone = owed.undone and (owed.due_at or 0) >= (last.due_at or 0)
+    if owed.run_date == day and (owed.via_run_id or is_later_and_undone):
         last = owed
     if last.due_at is not None and (last.run_id or last.due_at <= board.now):
         return last.due_at
-    return _now_on(board, target.job, day)
+    return now_on(board, target.job, day)
 
 
 def _dealt_with_until(board: Board, job: JobState) -> Instant:
@@ -260,8 +259,9 @@ def run_to_change(board: Board, target: Target, cause: Cause, *, keeps_its_needs
             turns.join(board, run, None)
         if not run.tasks:
             runs.populate(board, run, run.cause)
-            for task in run.tasks.values() if not run.is_open else ():
-                task_runs.finish(board, task, run.state, run.cause, wait=run.wait)
+            if not run.is_open:
+                for task in run.tasks.values():
+                    task_runs.finish(board, task, run.state, run.cause, wait=run.wait)
         return run
     if target.job.removed or (target.member and target.member not in target.job.definition.tasks):
         raise Refused(f"{target.name} is not in the definitions")
@@ -327,11 +327,8 @@ def _run_with_file(board: Board, target: Target, path: str, params: Mapping[str,
     run = next((each for each in found if _has(job, each, params)), None)
     if run and run.is_open and run.started_at is not None:
         raise Refused(f"{job.name} is already running for {file_name(path)}")
-    return (
-        run
-        if run and (run is named or run.needs_attention or run.undone or run.run_date == target.day)
-        else None
-    )
+    is_meant = run and (run is named or run.needs_attention or run.undone or run.run_date == target.day)
+    return run if is_meant else None
 
 
 def runs_to_stop(target: Target) -> list[Run]:

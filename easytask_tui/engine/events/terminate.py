@@ -14,7 +14,8 @@ def terminate(board: Board, event: Event, target: Target) -> Answer:
     meant = [run for run in runs_to_stop(target) if _has_anything_left(target, run)]
     if not meant and target.names_a_run:
         run = target.existing_run()
-        raise Refused(f"{f'{target.name} in ' if target.member else ''}the {run_name(run)} has ended")
+        member = f"{target.name} in " if target.member else ""
+        raise Refused(f"{member}the {run_name(run)} has ended")
     if not meant:
         raise Refused(f"nothing of {target.name} is running or waiting")
     cause = by(event, Action.TERMINATED)
@@ -26,13 +27,12 @@ def terminate(board: Board, event: Event, target: Target) -> Answer:
     ]
     running, waiting = sum(len(each.running) for each in stopped), sum(len(each.waiting) for each in stopped)
     spared = [task.name for each in stopped for task in each.spared]
+    queued = sum(not run.tasks for run in meant)
     where = "of its backfill" if any(run.origin is Origin.BACKFILL for run in meant) else "in its queue"
     told = [
         f"stopping {counted(running, 'running task')}" if running else "",
         f"cancelled {counted(waiting, 'waiting task')}" if waiting else "",
-        f"cancelled {counted(queued, 'run')} {where}"
-        if (queued := sum(not run.tasks for run in meant))
-        else "",
+        f"cancelled {counted(queued, 'run')} {where}" if queued else "",
         f"spared the teardown {some(spared)}, which a second terminate would stop" if spared else "",
     ]
     said = "; ".join(filter(None, told)) or "cancelled its waiting run"

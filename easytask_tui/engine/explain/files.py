@@ -45,7 +45,7 @@ def is_being_counted(job: JobState) -> bool:
 
 
 def awaits_a_listing(job: JobState, since: float) -> bool:
-    """Whether its look was started afresh since then, and has not answered."""
+    """Whether its scan was started afresh since then, and has not answered."""
     watch = job.watch
     return bool(watch and not watch.digest and (watch.asked_at or 0) >= since and not its_fault(job))
 

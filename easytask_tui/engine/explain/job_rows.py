@@ -130,7 +130,8 @@ class JobRows:
         if hold or frozen_on or own.bypasses:
             found += marks.of_flags(job, own, hold, frozen_on)
         next_start = None if member else self._next_start(task)
-        for window in limits.windows_ahead(self.board, job, task) if self.board.holds_set else ():
+        windows = limits.windows_ahead(self.board, job, task) if self.board.holds_set else ()
+        for window in windows:
             defers_it = next_start is not None and window.since <= next_start < (window.until or inf)
             if defers_it or window.scope == on_target(name):
                 found.append((None, f"to be {window.reason}"))
@@ -186,10 +187,12 @@ class JobRows:
         self, disabled: Cause | None, frozen: Cause | None, unfrozen: Cause | None, member: Task | None
     ) -> RowResult:
         job = self.job.definition
-        if cause := disabled or frozen or unfrozen:
-            return RowResult(
-                State.PASSIVE if disabled else State.FREEZE if frozen else State.UNFREEZE, describe(cause)
-            )
+        if disabled:
+            return RowResult(State.PASSIVE, describe(disabled))
+        if frozen:
+            return RowResult(State.FREEZE, describe(frozen))
+        if unfrozen:
+            return RowResult(State.UNFREEZE, describe(unfrozen))
         if job.watcher and not member:
             return RowResult(State.IDLE, files.watches_for(self.job))
         if member or job.schedule:

@@ -56,13 +56,8 @@ def of_job(board: Board, job: JobState, run: Run | None) -> Iterator[Mark]:
         yield None, f"{kind}: {ended:,} of {batch.total:,} ended"
     if len(job.working) > 1:
         yield None, f"{counted(len(job.working), 'run')} running"
-    if (
-        run
-        and (latest := job.latest)
-        and latest.state in BAD
-        and latest.opened_at > run.opened_at
-        and run.has_turn
-    ):
+    latest = job.latest
+    if run and run.has_turn and latest and latest.state in BAD and latest.opened_at > run.opened_at:
         yield Sign.EARLIER_RUN, f"its later run of {when(latest.local_time)} is {latest.state.name}"
     if job.working and len(job.waiting) > 1 and not (job.watch or counting):
         yield None, f"{counted(len(job.waiting), 'run')} queued"

@@ -50,9 +50,8 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
     is_replaced = not task.run.is_alone and board.history.newest_of(task.run) is not task.run
     if ((job.removed and not job.adhoc) or is_replaced) and not task.run.is_open:
         return remedy_for_run(board, task.run)
-    if task.state not in LIVE and (
-        task.frozen or (task.state is State.FREEZE and task_runs.why_delayed(board, task))
-    ):
+    is_frozen = task.frozen or (task.state is State.FREEZE and task_runs.why_delayed(board, task))
+    if is_frozen and task.state not in LIVE:
         whole = not job.flags_of(job.name).frozen.keys().isdisjoint((board.today(job), task.run.run_date))
         return Remedy(
             Verb.UNFREEZE_TASK,
@@ -272,14 +271,14 @@ def remedy_for_link(board: Board, name: str, link: Link, needed_on: date) -> Rem
 
 def for_a_changed_definition(board: Board, run: Run, condition: Condition | None) -> Remedy | None:
     """Nothing has failed, but it or its upstream keeps members or dependencies that have since changed."""
-    lacking = (
-        name
-        for name in (condition.lacking() if condition else ())
-        if condition and condition.seen[name].undone
-    )
+    if condition is None:
+        return None
+    lacking = (name for name in condition.lacking() if condition.seen[name].undone)
     links = list(filter(None, (run.links.get(name.partition("/")[0]) for name in lacking)))
+    if not links:
+        return None
     upstreams = [each for link in links if (each := board.history.get(link.upstream_run_id))]
-    for each in (*upstreams, run) if links else ():
+    for each in (*upstreams, run):
         job = board.job_of(each)
         can_be_forced = not (each.is_open or job.removed or work.later_delivery(board, each))
         if can_be_forced and has_another_shape(each.job, job.definition):

@@ -60,7 +60,7 @@ def _draw_job(
         rows = view.some_rows(members, before)
     else:
         rows = view.all_rows()
-        for name in before.keys() - {row.name for row in rows} if before else ():
+        for name in before.keys() - {row.name for row in rows}:
             for gone in (name, *board.item_rows.pop(name, ItemRows()).rows):
                 _remove(board, gone)
             del before[name]

@@ -16,14 +16,18 @@ from easytask_tui.engine.model.causes import (
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import HELD, Run, Stage, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForCall, ForItems, ForMember, ForTasks, ForTurn
-from easytask_tui.engine.rules import calls, limits, past, sensors, task_runs, upstreams
+from easytask_tui.engine.rules import call_lookup, limits, past, sensors, task_runs, upstreams
 
 Node: TypeAlias = Run | TaskRun
 
 
 def rank_as_cause(node: Node) -> int:
     """Lowest for the likeliest root cause: what failed or was not done, then what is held, then unfinished."""
-    return 0 if _needs_repair(node) else 1 if node.state in HELD else 2 if node.state not in FINISHED else 3
+    if _needs_repair(node):
+        return 0
+    if node.state in HELD:
+        return 1
+    return 3 if node.state in FINISHED else 2
 
 
 def _needs_repair(node: Node) -> bool:
@@ -66,7 +70,7 @@ def _causes_of_task(board: Board, task: TaskRun) -> list[Node]:
         found: list[Node] = [item for item in items if item.state in BAD or item.state in LIVE]
         return found or [item for item in items if item.state not in FINISHED]
     has_its_result = isinstance(task.cause, Called) and task.cause.state in BAD
-    if (has_its_result or isinstance(task.wait, ForCall)) and (called := calls.called_by(board, task)):
+    if (has_its_result or isinstance(task.wait, ForCall)) and (called := call_lookup.called_by(board, task)):
         return [task_run_if_single(called)] if called.is_open or called.state in BAD else []
     if isinstance(task.wait, ForMember):
         return [task.whole]

@@ -32,12 +32,12 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForSlot, Resource, wakes_at
-from easytask_tui.engine.rules import calls, sensors, task_runs, upstreams, windows, work
+from easytask_tui.engine.rules import call_lookup, sensors, task_runs, upstreams, windows, work
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
-from easytask_tui.engine.rules.fixing import OF_TRIGGERS
 from easytask_tui.engine.rules.limits import limits_on
+from easytask_tui.engine.rules.link_views import seen_among
 from easytask_tui.engine.rules.pairing import choose
-from easytask_tui.engine.rules.seeing import seen_among
+from easytask_tui.engine.rules.problem_fixes import OF_TRIGGERS
 from easytask_tui.engine.rules.triggers import excluded, firings
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -101,7 +101,8 @@ def _earlier_problems(board: Board, name: str, of: Run | None) -> Iterator[Why]:
         if run is None or run.job.name != job.name or (of and of.work != run.work):
             continue
         if board.history.counts(run):
-            yield from _if_not_well(board, name, run) if of is None else ()
+            if of is None:
+                yield from _if_not_well(board, name, run)
         elif isinstance(each.cause, OF_TRIGGERS):  # the last of those that were missed has been run
             firing = Firing(each.due_at, job.definition.days.date_of(each.due_at))
             firing = (run.job.schedule and run.job.schedule.last_until(each.due_at)) or firing
@@ -177,6 +178,9 @@ def _step(board: Board, node: Node) -> Step:
         return _task_step(board, node)
     gate, stale = upstreams.gate_of(board, node), node.first_stale
     lacking = _links_lacking(node, gate)
+    remedy = None
+    if node.stage is Stage.UNMET:
+        remedy = _remedy_upstream(board, node, lacking) or for_a_changed_definition(board, node, gate)
     return Step(
         name=node.job.name,
         state=node.state,
@@ -188,11 +192,7 @@ def _step(board: Board, node: Node) -> Step:
         bypassed=bool(node.members.bypassed) and node.state is State.SUCCESS and node.started_at is None,
         facts=[*filter(None, [node.note]), *map(describe, node.warnings), *_link_facts(board, node, lacking)],
         expression=parts_of(gate),
-        remedy=(
-            node.stage is Stage.UNMET
-            and (_remedy_upstream(board, node, lacking) or for_a_changed_definition(board, node, gate))
-        )
-        or remedy_for_run(board, node),
+        remedy=remedy or remedy_for_run(board, node),
         other_remedy=other_remedy_for_run(node),
     )
 
@@ -237,7 +237,7 @@ def _task_step(board: Board, task: TaskRun) -> Step:
 
 
 def _caller_of(board: Board, run: Run) -> str:
-    step = calls.step_of(board, run)
+    step = call_lookup.step_of(board, run)
     return f"its run was called by {step.full_name} (run {step.id})" if step else ""
 
 

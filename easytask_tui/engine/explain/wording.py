@@ -101,7 +101,7 @@ def describe(cause: Cause | None) -> str:
             again = f"{ran.name} already ran for this work, {when(ran.at)}" if ran else ""
             limits = f"by {role}" if role else "", f"until {when(until)}" if until else ""
             terms = "; ".join(filter(None, [again, *limits]))
-            return f"waits for approval: {question}" + (terms and f" ({terms})")
+            return f"waits for approval: {question}" + (f" ({terms})" if terms else "")
         case causes.AlreadyRan(doubt, at):
             return "is not repeatable, and " + _DOUBTS[doubt].format(at and when(at))
         case causes.Expired(asked):

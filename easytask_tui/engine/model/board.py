@@ -41,7 +41,7 @@ class Board:
     place: str | None = None  # the scheduler's folder and machine, if others can reach its store
     draws_rows: bool = True  # a simulation has no grid
     rows_at_once: float = inf  # so that drawing a huge workspace does not hold up its triggers
-    looks_at_files: bool = True  # a simulation takes each run's file to be there
+    scans_files: bool = True  # a simulation takes each run's file to be there
     before_loading: State | None = None  # what a simulation takes earlier triggers to have ended as
     debug: Callable[[Run | TaskRun, Verdict | None], None] | None = None  # with no verdict, it is launched
 
@@ -55,17 +55,16 @@ class Board:
     awaiting: dict[str, list[Job]] = field(default_factory=dict)  # see `deadlines.index`
     needing_past: dict[str, list[str]] = field(default_factory=dict)  # by job, who has `depends_on_past`
     has_unrepeatable: bool = False
-    not_cleared: dict[TaskRun, None] = field(
-        default_factory=dict
-    )  # by the event in hand, though it reached them
+    # The members that the event in hand has reached, and spared.
+    not_cleared: dict[TaskRun, None] = field(default_factory=dict)
     has_approvers: bool = False  # whether any approval has `by`
     watchers: Watchers = field(default_factory=Watchers)
     # Running sensors, under each task and each job that they name, with the full names that this concerns.
     sensors: dict[str, dict[TaskRun, list[str]]] = field(default_factory=dict)
     live: dict[str, TaskRun] = field(default_factory=dict)  # by attempt key
-    # By key. Each looks at a trigger's files, or at a run's file.
-    looks: dict[str, JobState | Run] = field(default_factory=dict)
-    looks_made: int = 0
+    # By key. Each is of a trigger's files or lines, or of a run's file. See `file_scans`.
+    scans: dict[str, JobState | Run] = field(default_factory=dict)
+    scans_made: int = 0
     unreachable: set[TaskRun] = field(default_factory=set)  # live, and their host is silent
     waiting_for_disk: set[TaskRun] = field(default_factory=set)  # runners say so again after a restart
     rows: dict[str, dict[str, Row]] = field(default_factory=dict)  # by job, then by full name
@@ -96,7 +95,7 @@ class Board:
     to_review: dict[Run | TaskRun, None] = field(default_factory=dict)  # for problems
     staleness_to_review: dict[Run, None] = field(default_factory=dict)
     questions_to_review: dict[TaskRun, None] = field(default_factory=dict)
-    to_look: dict[JobState | Run, None] = field(default_factory=dict)
+    to_scan: dict[JobState | Run, None] = field(default_factory=dict)
     rows_to_draw: dict[JobState, set[str] | None] = field(default_factory=dict)  # None: every member
     moves: list[Move] = field(default_factory=list)
 
@@ -113,7 +112,8 @@ class Board:
         """An attempt uses what is loaded now, so that fix, refresh and rerun works."""
         job = self.jobs[task.run.job.name].definition
         loaded = job.tasks.get(task.name)
-        if loaded and ((job is task.run.job and task.whole.kind is None) or self.fits(task, loaded)):
+        is_unchanged = job is task.run.job and task.whole.kind is None
+        if loaded and (is_unchanged or self.fits(task, loaded)):
             return loaded
         return task.definition
 
@@ -227,9 +227,8 @@ class Board:
 
     def move_run(self, run: Run, state: State, cause: Cause | None, wait: Wait | None = None) -> None:
         """Sets a run's state, and stores whatever else has been set on it."""
-        if (state, cause, wait) != (run.state, run.cause, run.wait) and not (
-            run.is_of_one_task and run.tasks
-        ):
+        is_told_by_its_task = run.is_of_one_task and run.tasks
+        if not is_told_by_its_task and (state, cause, wait) != (run.state, run.cause, run.wait):
             self.moves.append(Move(self.now, run.job.name, run.id, state, cause, wait))
         if state in FINISHED or run.state in FINISHED or run.state is State.IDLE:
             self.note_result(run)
@@ -272,12 +271,8 @@ class Board:
     def watch(self, run: Run, name: str) -> None:
         self.watchers.add(run, name)
         upstream, day_ends = self.jobs.get(name), run.job.days.end_of(run.run_date)
-        if (
-            run.links[name].is_to_come
-            and upstream
-            and not upstream.definition.schedule
-            and day_ends > self.now
-        ):
+        may_never_come = run.links[name].is_to_come and upstream and not upstream.definition.schedule
+        if may_never_come and day_ends > self.now:
             self.timers.add(day_ends, Due.PAIRING, (run, name))
 
     def revisit(self, job: str, run_date: date, *, with_followers: bool = True) -> None:
@@ -319,6 +314,10 @@ class Board:
         name, letter = node.full_name, node.state.value
         if node.state is State.SUCCESS:
             own = node if isinstance(node, TaskRun) else node.members
-            is_bypassed = own.bypassed and node.started_at is None
-            letter = STALE if own.stale else BYPASSED if is_bypassed else REPAIRED if own.repaired else letter
+            if own.stale:
+                letter = STALE
+            elif own.bypassed and node.started_at is None:
+                letter = BYPASSED
+            elif own.repaired:
+                letter = REPAIRED
         self.records[name] = self.records.get(name, NO_RECORD).with_result(node.id, letter, took)

@@ -56,13 +56,13 @@ class Changes:
     runs: dict[int, Run] = field(default_factory=dict)
     redefined: dict[int, Run] = field(
         default_factory=dict
-    )  # those of them that have another version of their job
+    )  # runs that have taken another version of their job
     task_runs: dict[int, TaskRun] = field(default_factory=dict)
     attempts: dict[str, Attempt] = field(default_factory=dict)
     links: dict[tuple[int, str], Link] = field(default_factory=dict)  # by run and upstream job
     rows: dict[str, Row | None] = field(default_factory=dict)
     files: dict[tuple[str, str], KnownFile | None] = field(default_factory=dict)  # by job and name
-    looks: list[Instruction] = field(default_factory=list)  # for file triggers, carried out as attempts are
+    scans: list[Instruction] = field(default_factory=list)  # for file triggers, carried out as attempts are
     passed_over: list[JobState] = field(default_factory=list)  # whose triggers have counted earlier files
     journal: list[JournalEntry] = field(default_factory=list)
     instructions: list[Instruction] = field(default_factory=list)
@@ -83,7 +83,7 @@ class Changes:
             self.rows,
             self.instructions,
             self.files,
-            self.looks,
+            self.scans,
         )
         return any(parts) or bool(self.problems) or self.holds is not None
 

@@ -2,6 +2,9 @@
 
 Negations are pushed down to the leaves, and every gate counts its operands' truths. A change of one
 name therefore costs the depth of the expression, not its width.
+
+An expression that does not hold gets its verdict only when all that it names has finished. It is BLOCKED if a repair
+would make it true, and otherwise SKIPPED. So `S:a` is BLOCKED when `a` fails, and `F:a` is SKIPPED when `a` succeeds.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -119,7 +119,7 @@ class Watch:
     """Only `known` is stored."""
 
     known: dict[str, KnownFile] = field(default_factory=dict)  # by name
-    key: str | None = None  # of the look that is under way
+    key: str | None = None  # of the scan that is under way
     digest: str = ""  # of the last listing
     asked_at: Instant | None = None  # for the listing that it awaits, however many faults came since
     has_folder: bool = True

@@ -165,7 +165,11 @@ class History:
         return next((each for each in tried if not each.was_cancelled), newest)
 
     def counts(self, run: Run) -> bool:
-        """Not once it is replaced. A run that was forced ahead, and its followers', give way to the date's own."""
+        """Whether it is still the run for its work. Not once a newer run has replaced it.
+
+        A run that was forced ahead of its trigger, and the runs that followed it, also stop counting when a later run
+        of that date succeeds.
+        """
         if self.newest_of(run) is not run:
             return False
         if run.caller and (caller := self.get(run.caller.run_id)):
@@ -185,9 +189,8 @@ class History:
     def find(self, search: RunSearch, *, newest_first: bool = False, limit: int | None = None) -> list[Run]:
         in_memory = filter(search.matches, self._candidates(search, newest_first=newest_first))
         found = {run.order for run in islice(in_memory, limit)}
-        if self._stored and self._may_be_stored(
-            search, min(found) if newest_first and len(found) == limit else None
-        ):
+        oldest_found = min(found) if newest_first and len(found) == limit else None
+        if self._stored and self._may_be_stored(search, oldest_found):
             stored = self._stored.search(search, newest_first=newest_first, limit=limit)
             # For a run that is in memory, the store may be behind.
             found |= {

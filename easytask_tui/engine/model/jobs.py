@@ -51,6 +51,7 @@ _NO_FLAGS = Flags()
 
 
 def _how_well(run: Run) -> tuple[object, ...]:
+    """A key that sorts the run which most needs a person first."""
     members = run.members
     has_failed = members.failed or any(
         each.items and each.items.tally[state] for each in members.fanned_out.values() for state in BAD
@@ -69,7 +70,8 @@ class JobState:
     place: int = 0
     removed: bool = False  # from the files; it is kept so that its last run can finish
     adhoc: bool = False  # it never was in the files
-    notice: Cause | None = None  # what its row must show beside its state, such as a missed trigger
+    # What its row must show beside its state: a trigger that ran nothing, lateness, or an earlier run's failure.
+    notice: Cause | None = None
     flags: dict[str, Flags] = field(default_factory=dict)  # by full name
     latest: Run | None = None
     baseline: Baseline | None = None  # this and the next for `on_file` and `on_output`

@@ -18,8 +18,8 @@ class Progress:
         "conditions",
         "file_is_there",
         "gate",
-        "look",
         "relinked",
+        "scan_key",
         "sensed",
     )
 
@@ -31,8 +31,8 @@ class Progress:
         self.chains: dict[str, set[str]] = {}  # see `chains.along_the_chain`
         self.relinked: dict[str, None] = {}  # the jobs that have changed since its dependency was judged
         self.awaiting_turn: list[str] = []
-        self.look: str | None = None  # the key of the look at its file that is under way
-        self.file_is_there = False  # as a look in its turn has found
+        self.scan_key: str | None = None  # of the scan for its file that is under way
+        self.file_is_there = False  # as a scan in its turn has found
         self._due: list[tuple[int, str]] = []
         self._is_due: set[str] = set()
 

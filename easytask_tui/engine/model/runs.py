@@ -446,9 +446,9 @@ class Run:
     @property
     def is_one_of_many(self) -> bool:
         """A backfill of an older version has no batch."""
-        return (
-            self.batch.total > 1 if self.batch else self.origin is Origin.BACKFILL and self.started_at is None
-        )
+        if self.batch:
+            return self.batch.total > 1
+        return self.origin is Origin.BACKFILL and self.started_at is None
 
     @property
     def ignores_upstream(self) -> bool:
@@ -565,7 +565,8 @@ class Run:
         """Its members, each followed by its items."""
         for task in self.tasks.values():
             yield task
-            yield from task.items.all() if task.items else ()
+            if task.items:
+                yield from task.items.all()
 
 
 def _set_listed(tasks: dict[int, TaskRun], task: TaskRun, belongs: Any) -> None:

@@ -1,4 +1,8 @@
-"""The slots that whole runs hold. What runs inside one uses those first, and takes only the rest from the pool."""
+"""The slots that whole runs hold. What runs inside one uses those first, and takes only the rest from the pool.
+
+Say a run holds 2 slots of `db`. Its first two steps that need one each take nothing more from the pool. A third takes
+one, and gives it back when it ends.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias

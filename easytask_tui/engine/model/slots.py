@@ -123,9 +123,10 @@ class Slots:
     def _in_the_way(self, place: _Place, limits: list[Limit], limits_of: LimitsOf) -> Limit | None:
         claimed: dict[Key, int] = {}
         # A claim must not stop a run that holds slots, since those may be what it waits for.
-        for first in self._claims.values() if self._claims and self._holder(limits) is None else ():
-            for limit in _of_pools(limits_of(first.task)) if first < place else ():
-                claimed[limit.key] = claimed.get(limit.key, 0) + self._needed(limit)
+        if self._claims and self._holder(limits) is None:
+            for ahead in (first for first in self._claims.values() if first < place):
+                for limit in _of_pools(limits_of(ahead.task)):
+                    claimed[limit.key] = claimed.get(limit.key, 0) + self._needed(limit)
         for limit in limits:
             needed = self._needed(limit) if limit.within else limit.amount
             if needed and self._used.get(limit.key, 0) + claimed.get(limit.key, 0) + needed > limit.size:
@@ -211,9 +212,11 @@ class Slots:
             for run_id, pool in ((run_id, each.key[1]) for each in limits for run_id, _ in each.within):
                 if not self._shares.holds(run_id, pool):
                     self._to_hold.setdefault(run_id, []).append(place)
-            for limit in _of_pools(limits) if _total(limits) > 1 else ():
-                self._oldest_large(limit.key)  # clears out those that have left
-                heapq.heappush(self._large[limit.key], (place.since, place.task_run_id, place.ticket, place))
+            if _total(limits) > 1:
+                entry = place.since, place.task_run_id, place.ticket, place
+                for limit in _of_pools(limits):
+                    self._oldest_large(limit.key)  # clears out those that have left
+                    heapq.heappush(self._large[limit.key], entry)
 
     def _is_kept(self, place: _Place) -> bool:
         return self._places.get(place.task_run_id) is place and isinstance(place.task.wait, Queued)

@@ -7,9 +7,8 @@ from easytask_tui.definitions.catalogue import Job, Task
 
 def kind_of(task: Task) -> str:
     """A step cannot change its kind half-way: its items would each run the plain command, for one."""
-    parts = ["wait"] * (task.wait_for is not None) + ["items"] * (task.for_each is not None)
-    parts += ["call"] * (task.call is not None)
-    return " ".join(parts) or "command"
+    parts = {"wait": task.wait_for, "items": task.for_each, "call": task.call}
+    return " ".join(name for name, given in parts.items() if given is not None) or "command"
 
 
 def approval_digest(task: Task) -> str:

@@ -21,7 +21,7 @@ class Due(Enum):
     WAKE = auto()
     HOLD = auto()  # begins or ends
     DEADLINE = auto()
-    LOOK = auto()  # at a trigger's files, or at what keeps the run of one from starting
+    SCAN = auto()  # of a trigger's files, or a check of what keeps the run of one from starting
     REMINDER = auto()
     DURATION = auto()
     PAIRING = auto()  # a run stops waiting for upstream runs that have not appeared
@@ -63,6 +63,6 @@ def _order(timer: Timer) -> tuple[Instant, int, int]:
 def _place(subject: Subject) -> int:
     if isinstance(subject, JobState):
         return subject.place
-    return (
-        subject.id if isinstance(subject, TaskRun | Problem) else subject if isinstance(subject, int) else 0
-    )
+    if isinstance(subject, TaskRun | Problem):
+        return subject.id
+    return subject if isinstance(subject, int) else 0

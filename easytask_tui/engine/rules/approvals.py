@@ -20,9 +20,9 @@ def question_for(board: Board, task: TaskRun) -> str | None:
     if task.bypassed or task.item is not None:
         return None
     definition, run = board.definition_of(task), task.run
-    if definition.approval is None or (
-        task.approved and task.approved.digest in ("", approval_digest(definition))
-    ):
+    if definition.approval is None:
+        return None
+    if task.approved and task.approved.digest in ("", approval_digest(definition)):
         return None
     params = {f"E:{name}": value for name, value in run.params.items()}
     return work.shown_text(board, task, definition.approval.question, params)
@@ -41,7 +41,10 @@ def _last_ran(board: Board, task: TaskRun) -> LastRan | None:
     run = task.run
     names = [task.name] if board.whole_definition_of(task).cmd else run.job.dependents.get(task.name, [])
     starts = [(start[0], name) for name in names if (start := repeats.last_start(board, run, name))]
-    return LastRan(max(starts)[1], run.job.days.local(max(starts)[0])) if starts else None
+    if not starts:
+        return None
+    at, name = max(starts)
+    return LastRan(name, run.job.days.local(at))
 
 
 def asks_an_old_question(board: Board, task: TaskRun) -> bool:

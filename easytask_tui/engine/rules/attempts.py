@@ -25,13 +25,7 @@ from easytask_tui.engine.model.conditions import GO
 from easytask_tui.engine.model.holds import HERE
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
-from easytask_tui.engine.model.waits import (
-    ForApproval,
-    ForCall,
-    ForItems,
-    ForTasks,
-    ForTime,
-)
+from easytask_tui.engine.model.waits import ForApproval, ForCall, ForItems, ForTasks, ForTime
 from easytask_tui.engine.rules import (
     before_loading,
     durations,
@@ -66,7 +60,10 @@ def apply_report(board: Board, report: Report) -> None:
             _set_unreachable(board, task, report.since)
             show(board, task, task.state)
         case WaitsForDisk():
-            (board.waiting_for_disk.add if report.waits else board.waiting_for_disk.discard)(task)
+            if report.waits:
+                board.waiting_for_disk.add(task)
+            else:
+                board.waiting_for_disk.discard(task)
             show(board, task, task.state)
         case Ended():
             release(board, task, report)

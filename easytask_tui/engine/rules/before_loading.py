@@ -1,4 +1,8 @@
-"""Triggers from before their schedule was loaded. They are not done, but matter only once a run needs one."""
+"""Triggers from before their schedule was loaded. They are not done, but matter only once a run needs one.
+
+Say `load` runs at 02:00 and `report` at 06:00 needs it, and both are first loaded at 04:00. Nothing is wrong until
+`report` is blocked. Then the 02:00 trigger gets a record, and `load` a problem, which a rerun or a mark ends.
+"""
 
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.atoms import Seen
@@ -12,18 +16,20 @@ from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Origin, Run
 from easytask_tui.engine.rules import dropping, problems, runs, windows, work
 from easytask_tui.engine.rules.by_time import SoFar
+from easytask_tui.engine.rules.link_views import seen_among
 from easytask_tui.engine.rules.pairing import choose, pair
-from easytask_tui.engine.rules.seeing import seen_among
 
 
 def record_what_blocks(board: Board, run: Run, verdict: Verdict, condition: Condition) -> None:
     """Gives each such trigger that blocks this run a record, and with that its upstream a problem."""
-    blocking = condition.lacking() if verdict.state is State.BLOCKED else ()
-    for name in dict.fromkeys(each.partition("/")[0] for each in blocking):
+    if verdict.state is not State.BLOCKED:
+        return
+    for name in dict.fromkeys(each.partition("/")[0] for each in condition.lacking()):
         if name not in run.links:
             continue
         needed = list(windows.parts(board, run, name))[::-1] if run.job.window else [run.links[name]]
-        if sum(_record(board, name, link, run.job.name) for link in needed):
+        recorded = [_record(board, name, link, run.job.name) for link in needed]
+        if any(recorded):
             board.link(run, name, pair(board, run, name))
 
 
@@ -36,7 +42,9 @@ def record_for_follower(board: Board, job: JobState, rule: SoFar) -> None:
         return seen if seen.state in FINISHED else Seen(State.SUCCESS)
 
     condition = Condition(job.definition.dependency, look)
-    for name in condition.lacking() if condition.verdict().state is State.BLOCKED else ():
+    if condition.verdict().state is not State.BLOCKED:
+        return
+    for name in condition.lacking():
         upstream = name.partition("/")[0]
         _record(board, upstream, links[upstream], job.name)
 
@@ -79,6 +87,8 @@ def mark_all(board: Board, job: JobState, state: State, by: Cause) -> int:
 def _release_followers(board: Board, record: Run) -> None:
     """Only those that also follow work which really ran. The others are from before loading too."""
     for job in board.dependents.get(record.job.name, ()):
-        for name in job.definition.needed if job.is_follower else ():
+        if not job.is_follower:
+            continue
+        for name in job.definition.needed:
             if run := board.history.get(choose(board, name, SoFar(record.run_date)).run_id):
                 board.to_announce[run] = None

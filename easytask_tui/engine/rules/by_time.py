@@ -1,7 +1,13 @@
-"""The work of a job that is meant at a time, or so far on a date.
+"""The work of a job that is meant at a time (`AtTime`), or so far on a date (`SoFar`).
 
-It goes by the runs that exist. The schedule is asked only about a trigger that has no run: whether that is still
-to come, was not due, or was due and not done.
+The runs that exist come first. The schedule is asked only about a trigger that has no run, which is one of these:
+
+    still to come   the scheduler has not reached it yet
+    not due         a calendar excludes it, so what needs it is skipped
+    not done        it was missed, or its job was disabled or not yet loaded, so what needs it is blocked
+
+Say `load` runs at 02:00 and 14:00. A run of 06:00 means the 02:00 trigger, and is blocked if that was missed. A run
+of 01:00 finds no earlier trigger that day, so it waits for the one of 02:00.
 
 A follower has no run until its upstreams have ended. Until then it is judged by them: it is still to come
 while one of them is, and BLOCKED if one of them failed. So with `up`, a follower `mid`, and a 06:00 `report`
@@ -23,7 +29,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.links import NOT_DUE, TO_COME, Link
 from easytask_tui.engine.model.runs import Origin, Run
 from easytask_tui.engine.rules import work
-from easytask_tui.engine.rules.seeing import behind, link_to, seen_among
+from easytask_tui.engine.rules.link_views import behind, link_to, seen_among
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -40,9 +46,9 @@ class AtTime(NamedTuple):
     @classmethod
     def of(cls, job: Job, run_date: date, moment: Instant) -> "AtTime":
         start, end = job.days.start_of(run_date), job.days.end_of(run_date)
-        return cls(
-            min(start, moment - job.lookback) if job.lookback else start, moment, end, bool(job.lookback)
-        )
+        if job.lookback:
+            start = min(start, moment - job.lookback)
+        return cls(start, moment, end, looks_back=bool(job.lookback))
 
 
 class SoFar(NamedTuple):
@@ -66,20 +72,18 @@ def time_of(run: Run) -> AtTime:
 
 def so_far(board: Board, job: JobState, rule: SoFar) -> Link:
     link = _last_of_date(board, job, rule.run_date)
-    if rule.back_to is None or link.undone or (link.run_id and not link.is_not_due):
+    has_work_that_day = link.undone or (link.run_id and not link.is_not_due)
+    if rule.back_to is None or has_work_that_day:
         return link
     end = job.definition.days.start_of(rule.run_date) - JUST
     return last_due(board, job, AtTime(rule.back_to, end, end, looks_back=True)) or link
 
 
 def _last_of_date(board: Board, job: JobState, day: date) -> Link:
-    schedule, search = (
-        job.definition.schedule,
-        RunSearch(job.name, dates=(day, day), with_custom_params=False),
-    )
-    run = board.history.last(search._replace(without=frozenset({Origin.EXCLUDED}))) or board.history.last(
-        search
-    )
+    schedule = job.definition.schedule
+    of_that_day = RunSearch(job.name, dates=(day, day), with_custom_params=False)
+    not_excluded = of_that_day._replace(without=frozenset({Origin.EXCLUDED}))
+    run = board.history.last(not_excluded) or board.history.last(of_that_day)
     firing = schedule and schedule.last_on(day, board.now if job.why_disabled() else job.cursor)
     if firing and _has_no_run(board, job, firing, run):
         link = _without_a_run(board, job, firing)
@@ -120,9 +124,9 @@ def _link_at(board: Board, job: JobState, rule: AtTime, further_up: Mapping[str,
     if found and not _comes_before(found, unopened, rule):
         return found
     is_owed = unopened.state is State.BLOCKED or (unopened.is_to_come and unopened.via_run_id is not None)
-    return (
-        unopened if is_owed and (unopened.due_at or 0) <= rule.moment else _next(board, job, rule) or unopened
-    )
+    if is_owed and (unopened.due_at or 0) <= rule.moment:
+        return unopened
+    return _next(board, job, rule) or unopened
 
 
 def _comes_before(found: Link, unopened: Link, rule: AtTime) -> bool:
@@ -133,6 +137,7 @@ def _comes_before(found: Link, unopened: Link, rule: AtTime) -> bool:
 
 
 def last_due(board: Board, job: JobState, rule: AtTime) -> Link | None:
+    """The latest work by the rule's moment. Looking back, work that was not due is meant only if all is such."""
     latest = None
     for link in latest_first(board, job, rule):
         if not (rule.looks_back and link.is_not_due):
@@ -142,6 +147,7 @@ def last_due(board: Board, job: JobState, rule: AtTime) -> Link | None:
 
 
 def latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
+    """A link for each piece of work from the rule's moment back to its start, whether or not it has a run."""
     schedule, until = job.definition.schedule, rule.moment
     while True:
         run = board.history.last(RunSearch(job.name, due=(rule.start, until), with_custom_params=False))
@@ -159,9 +165,11 @@ def latest_first(board: Board, job: JobState, rule: AtTime) -> Iterator[Link]:
 
 
 def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
+    """The first work after the rule's moment, and before its end."""
     schedule = job.definition.schedule
     firing = schedule.next_after(rule.moment) if schedule else None
-    firing = firing if firing and firing.at < rule.end else None
+    if firing and firing.at >= rule.end:
+        firing = None
     # While a trigger is to come, a run that was forced ahead of it does not count.
     without = frozenset({Origin.FORCED} if firing else ())
     until = firing.at if firing and firing.at > job.since else rule.end - JUST
@@ -169,23 +177,32 @@ def _next(board: Board, job: JobState, rule: AtTime) -> Link | None:
     run = board.history.first(search)
     if run and firing and work.trigger_ahead_of(board, run):
         run = board.history.first(search._replace(after=run))
-    if run and not (firing and run.due_at > firing.at and _was_opened_since_loading(board, job, run)):
-        return _counting_for(board, board.history.newest_of(run))
-    if firing and (run := work.run_for_trigger(board, job.name, firing.at)):
-        return link_to(run)
-    return firing and _without_a_run(board, job, firing)
+    if run:
+        is_for_later_work = firing and run.due_at > firing.at and _was_opened_since_loading(board, job, run)
+        if not is_for_later_work:
+            return _counting_for(board, board.history.newest_of(run))
+    if firing is None:
+        return None
+    run = work.run_for_trigger(board, job.name, firing.at)
+    return link_to(run) if run else _without_a_run(board, job, firing)
 
 
 def _has_no_run(board: Board, job: JobState, firing: Firing, last: Run | None) -> bool:
-    """`last` is the latest run by then. A run of an earlier schedule stands for the triggers that this one had."""
-    if firing.at <= job.since and (last is None or last.run_date < firing.run_date):
+    """Whether no run stands for this trigger. `last` is the job's latest run by then.
+
+    If the schedule has changed, a run under the old one stands for the new one's triggers from before the change.
+    """
+    is_from_before_loading = firing.at <= job.since
+    if is_from_before_loading and (last is None or last.run_date < firing.run_date):
         day = firing.run_date, firing.run_date
         later = board.history.first(RunSearch(job.name, dates=day, with_custom_params=False))
         if later and not _was_opened_since_loading(board, job, later):
             return False
-    if last is None or firing.at <= last.due_at:
-        return last is None
-    return firing.at > job.since or _was_opened_since_loading(board, job, last)
+    if last is None:
+        return True
+    if firing.at <= last.due_at:
+        return False
+    return not is_from_before_loading or _was_opened_since_loading(board, job, last)
 
 
 def _was_opened_since_loading(board: Board, job: JobState, run: Run) -> bool:
@@ -252,7 +269,7 @@ def _by_its_upstreams(board: Board, job: JobState, links: Mapping[str, Link]) ->
 
 
 def _released(board: Board, job: JobState, ended: list[Link]) -> Link:
-    """Its expression holds, and yet it has no run: it was disabled then, or not yet loaded."""
+    """For a follower whose expression holds, and yet has no run: it was disabled then, or not yet loaded."""
     runs = (run for link in ended if (run := board.history.get(link.run_id)))
     first = min(
         (run for run in runs if run.opens_followers or not run.is_record),
@@ -261,13 +278,13 @@ def _released(board: Board, job: JobState, ended: list[Link]) -> Link:
     )
     if first is None:  # all that it follows is from before loading, and it counts as that does
         marked = next((link for link in ended if link.state is State.SUCCESS), None)
-        return Link(State.SUCCESS, None, None, marked.due_at, marked.run_date) if marked else TO_COME
+        return Link(State.SUCCESS, due_at=marked.due_at, run_date=marked.run_date) if marked else TO_COME
     undone = Undone.NOT_LOADED if first.due_at <= job.since else Undone.MISSED
     return Link(State.SKIPPED, undone, due_at=first.due_at, run_date=first.run_date)
 
 
 def _by_a_later_trigger(board: Board, job: JobState, rule: AtTime) -> Link | None:
-    """While an upstream has another run to come that day, it is not known that none will open."""
+    """A follower is still to come while an upstream has another run to come that day, which may open it."""
     for name in job.definition.needed:
         upstream = board.jobs.get(name)
         if upstream is None:

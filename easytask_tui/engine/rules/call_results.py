@@ -1,4 +1,8 @@
-"""A calling step follows its called run: it ends as that does, and runs again whenever that does."""
+"""A calling step follows its called run: it ends as that does, and runs again whenever that does.
+
+Say `nightly/load` calls `loader`, whose run fails, so the step fails too. An operator reruns `loader`. The step is then
+RUNNING again, and when `loader` succeeds, the rest of `nightly` goes on.
+"""
 
 from dataclasses import replace
 
@@ -20,10 +24,10 @@ from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.waits import DEPENDENCY, ForCall, ForItems
 from easytask_tui.engine.rules import (
     attempts,
-    calls,
+    call_lookup,
     durations,
     incidents,
-    launching,
+    new_attempts,
     problems,
     runs,
     staleness,
@@ -33,8 +37,8 @@ from easytask_tui.engine.rules import (
 
 
 def follow(board: Board, called: Run) -> None:
-    step = calls.step_of(board, called)
-    if step is None or step.call is None or calls.called_by(board, step) is not called:
+    step = call_lookup.step_of(board, called)
+    if step is None or step.call is None or call_lookup.called_by(board, step) is not called:
         return
     if step.state in FINISHED and step.call.ended_as != called.outcome:
         if not _has_its_result(step):
@@ -43,7 +47,10 @@ def follow(board: Board, called: Run) -> None:
             step.call = replace(step.call, ended_as=None)
             board.touch(step)
         elif board.history.counts(step.run):
-            (_report_as_left if board.job_of(step.run).removed else _resume)(board, step, called)
+            if board.job_of(step.run).removed:
+                _report_as_left(board, step, called)
+            else:
+                _resume(board, step, called)
     if isinstance(step.wait, ForCall) and called.state in FINISHED and not called.is_open:
         _end(board, step, called)
     if step.call.stale != called.first_stale and _has_its_result(step):
@@ -53,7 +60,7 @@ def follow(board: Board, called: Run) -> None:
 
 
 def _has_its_result(step: TaskRun) -> bool:
-    """Not if an operator has given it another, or a restore has."""
+    """Whether the step's result is that of its called run. A mark or a restore may have given it another."""
     is_marked = isinstance(step.cause, ByOperator) and step.cause.action is Action.MARKED
     has_called = step.started_at is not None and step.is_listed and not step.may_resume
     return has_called and not (is_marked or isinstance(step.cause, Lost))
@@ -69,12 +76,12 @@ def _resume(board: Board, step: TaskRun, called: Run) -> None:
             board.move(member, state, None, ForItems(len(member.listed())))
     if member is step or isinstance(member.wait, ForItems):
         _take_back(board, step, called)
-        launching.start_attempt(board, step, ForCall(called.job.name, called.id))
+        new_attempts.start_attempt(board, step, ForCall(called.job.name, called.id))
         staleness.compare(board, member)
 
 
 def _report_as_left(board: Board, step: TaskRun, called: Run) -> None:
-    """A removed job does not resume. Its failure was the called run's problem, which the repair of that closes."""
+    """A removed job does not resume. Repairing the called run ends that run's problem, so the step needs its own."""
     is_named = board.problems.names_run(step.run.job.name, step.run.id)
     if step.run.state in BAD and not (called.needs_attention or is_named):
         problems.report(board, ProblemKind.FAILED, step.whole, Simple.REMOVED, alerts=False)
@@ -134,6 +141,6 @@ def _final_steps(run: Run) -> list[TaskRun]:
 
 
 def pass_on_stop(board: Board, step: TaskRun) -> None:
-    called = calls.called_by(board, step)
+    called = call_lookup.called_by(board, step)
     if called and called.is_open and step.stopping:
         stopping.stop(board, called, list(called.tasks.values()), StoppedByCaller(step.stopping), whole=True)

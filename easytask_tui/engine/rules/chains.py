@@ -1,4 +1,8 @@
-"""Following a long chain of followers as it runs, without reading all of it at each step."""
+"""A short cut for following a long chain of followers as it runs, without reading all of it at each step.
+
+Say `b` follows `a`, `c` follows `b`, and so on to `z`, which a scheduled run needs. That run's link is to `z`, `via`
+whichever is running. When `b` ends and `c` opens, it is enough to change `via` to `c`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -24,7 +28,8 @@ def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | Non
     if moved is not board.job_of(moved).latest:  # a later run may be further along
         return None
     if moved.is_open:
-        return link if moved.members_done == moved.members.tally[State.SUCCESS] else None
+        has_only_successes = moved.members_done == moved.members.tally[State.SUCCESS]
+        return link if has_only_successes else None
     if name not in run.progress.chains:
         links = links_at(board, name, time_of(run))
         awaited = {each for each, found in links.items() if found.state not in FINISHED}
@@ -35,16 +40,13 @@ def along_the_chain(board: Board, run: Run, name: str, moved: Run) -> Link | Non
 
     def its_run(each: str) -> Run | None:
         latest = board.jobs[each].latest
-        return (
-            latest
-            if latest and latest.id > (moved.root_id or moved.id) and latest.due_at == link.due_at
-            else None
-        )
+        is_in_this_chain = latest and latest.id > (moved.root_id or moved.id) and latest.due_at == link.due_at
+        return latest if is_in_this_chain else None
 
     def further_up(each: str) -> list[str]:
-        return (
-            [] if its_run(each) else [other for other in board.jobs[each].definition.needed if other in chain]
-        )
+        if its_run(each):
+            return []
+        return [other for other in board.jobs[each].definition.needed if other in chain]
 
     onward = [each.name for each in board.dependents.get(moved.job.name, ()) if each.name in chain]
     for near in filter(None, map(its_run, reversed(reachable(onward, further_up)))):

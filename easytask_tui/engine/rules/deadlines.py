@@ -103,16 +103,10 @@ def _check(board: Board, job: JobState, run: Run, deadline: Deadline, at: Instan
     if was_not_due(node):
         return
     later = run_on(board, job, run.run_date)  # as when an operator forces one, which may have made up for it
-    if not any(
-        _met(each, deadline, at)
-        for each in (run, later)
-        if each and each.id >= run.id and not each.has_custom_params
-    ):
-        durations.warn(
-            board,
-            node,
-            Late(_clock(run.job, at), node.state, None, deadline.to_start, member_without_a_run, at),
-        )
+    counting = (each for each in (run, later) if each and each.id >= run.id and not each.has_custom_params)
+    if not any(_met(each, deadline, at) for each in counting):
+        late = Late(_clock(run.job, at), node.state, None, deadline.to_start, member_without_a_run, at)
+        durations.warn(board, node, late)
 
 
 def _is_due(job: JobState, definition: Job, deadline: Deadline, run: Run) -> bool:

@@ -15,9 +15,9 @@ def is_excused(board: Board, run: Run) -> bool:
             return True
         case (
             Simple.OVERTAKEN
-        ):  # it was frozen then; but a freeze only delays a file, so this is no decision to skip one
+        ):  # it was frozen; but a freeze only delays a file, and is no decision to skip one
             return work.root_of(board, run).file is None
-        case ByOperator(Action.DISABLED):  # the answer counted it
+        case ByOperator(Action.DISABLED):  # the operator was told that it is cancelled
             return True
         case Simple.MADE_INACTIVE:  # a file gets another run once its job is active again
             return run.file is not None and not run.forced
@@ -25,11 +25,8 @@ def is_excused(board: Board, run: Run) -> bool:
 
 
 def drop(board: Board, run: Run, cause: Cause, state: State = State.SKIPPED) -> None:
-    if (
-        run.is_open
-        and run.tasks
-        and all(task.state in FINISHED and not task.may_resume for task in run.tasks.values())
-    ):
+    all_have_results = all(task.state in FINISHED and not task.may_resume for task in run.tasks.values())
+    if run.is_open and run.tasks and all_have_results:
         runs.close(board, run, *runs.result(run))  # each member was forced or marked, so nothing is owed
     else:
         runs.close_unrun(board, run, state, cause)

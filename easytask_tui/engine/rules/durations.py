@@ -32,10 +32,8 @@ def forget(node: Run | TaskRun) -> None:
 def watch_attempt(board: Board, task: TaskRun) -> None:
     definition = board.definition_of(task)
     # A runner enforces the `max_run_time` of whatever it runs.
-    limits = (
-        definition.warn_after,
-        None if definition.has_work and not definition.call else definition.max_run_time,
-    )
+    has_a_runner = definition.has_work and not definition.call
+    limits = definition.warn_after, None if has_a_runner else definition.max_run_time
     for limit in filter(None, limits):
         if (began := _began(board, task)) is not None:
             board.timers.add(began + limit, Due.DURATION, task)
@@ -68,11 +66,10 @@ def watch_all(board: Board) -> None:
     for job in board.jobs.values():
         for run in job.working:
             watch_run(board, run)
-        for task in (
-            task for run in (*job.open_runs(), *job.alone.values()) for task in run.members.asking.values()
-        ):
-            watch_attempt(board, task)
-            board.questions_to_review[task] = None  # an older version made no problem of it
+        for run in (*job.open_runs(), *job.alone.values()):
+            for task in run.members.asking.values():
+                watch_attempt(board, task)
+                board.questions_to_review[task] = None  # an older version made no problem of it
 
 
 def judge_attempt(board: Board, task: TaskRun) -> None:

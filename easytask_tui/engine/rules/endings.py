@@ -1,11 +1,11 @@
 """What the end of an attempt means: a result, a retry, or the command that follows a wait."""
 
+from math import log
+
+from easytask_tui.config.validation.limits import MAX_DURATION_DAYS
 from easytask_tui.definitions.catalogue import Task
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.attempts import (
-    Ended,
-    Ending,
-)
+from easytask_tui.engine.model.attempts import Ended, Ending
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import (
     Cause,
@@ -20,19 +20,10 @@ from easytask_tui.engine.model.causes import (
     Tries,
 )
 from easytask_tui.engine.model.runs import TaskRun
-from easytask_tui.engine.model.waits import (
-    DEPENDENCY,
-    ForTime,
-    Sensing,
-    awaited_by,
-)
-from easytask_tui.engine.rules import (
-    durations,
-    incidents,
-    retries,
-    task_runs,
-)
+from easytask_tui.engine.model.waits import DEPENDENCY, ForTime, Sensing, awaited_by
+from easytask_tui.engine.rules import durations, incidents, task_runs
 from easytask_tui.schedule.days import Instant
+from easytask_tui.schedule.series import DAY
 
 
 def conclude(board: Board, task: TaskRun, ended: Ended) -> None:
@@ -93,13 +84,28 @@ def _fail_or_retry(board: Board, task: TaskRun, definition: Task, ended: Ended) 
             board.touch_run(task.run)
     else:
         cause = TimedOut(definition.max_run_time, tries)
-    if may_retry and not (task.is_sensing or retries.is_retried(definition, ended)):
+    if may_retry and not (task.is_sensing or _is_retried(definition, ended)):
         may_retry, cause = False, NotInRetryOn(cause)
     if may_retry:
-        _try_again(board, task, ended.at, cause, retries.delay_after(definition, task.failures))
+        _try_again(board, task, ended.at, cause, delay_after(definition, task.failures))
     else:
         task_runs.finish(board, task, State.FAILED, cause, at=ended.at)
         incidents.of_task(board, task)
+
+
+def _is_retried(task: Task, ended: Ended) -> bool:
+    """An attempt that timed out has no exit code of its own to be listed."""
+    return task.retry_on is None or (ended.how is Ending.EXITED and ended.exit_code in task.retry_on)
+
+
+def delay_after(task: Task, earlier_failures: int) -> float:
+    longest = task.retry_max_delay or MAX_DURATION_DAYS * DAY
+    if not task.retry_delay:
+        return 0
+    # Compared as logarithms, since the power itself can overflow.
+    if earlier_failures * log(task.retry_backoff) >= log(longest) - log(task.retry_delay):
+        return longest
+    return task.retry_delay * task.retry_backoff**earlier_failures
 
 
 def _try_again(board: Board, task: TaskRun, since: Instant, failure: Cause, delay: float = 0) -> None:

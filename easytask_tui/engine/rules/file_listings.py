@@ -1,4 +1,11 @@
-"""What a listing of `on_file` means: which files are new, have changed or have gone."""
+"""What a listing of `on_file` means: which files are new, have changed or have gone.
+
+Each listing is whole, and is compared with the job's *known* files. One that is new, or has another size or time, gets
+a run once it is ready, and is then known. The first listing after a change of what is watched is a *baseline*: the
+files that only the change has brought into view become known without a run.
+
+So if a pattern changes from `*.csv` to `*`, an old `notes.txt` does not fire. A new `b.csv` still does.
+"""
 
 import posixpath
 from dataclasses import replace
@@ -27,11 +34,11 @@ def take(board: Board, job: JobState, listing: Listing) -> None:
     if job.baseline and job.baseline.passed_over is None:
         fresh = _without_earlier_files(board, job, job.baseline, listing, fresh)
     ready = [file for file in fresh if file.is_ready]
-    queued = (
-        {run.file: run for run in job.open_runs() if run.started_at is None and not run.has_custom_params}
-        if ready
-        else {}
-    )
+    if not ready:
+        return
+    queued = {
+        run.file: run for run in job.open_runs() if run.started_at is None and not run.has_custom_params
+    }
     for file in ready:
         # One that an operator has forced, or that was taken away and put back, has its run already.
         arrived = RunFile(file.path, file.version)
@@ -76,11 +83,8 @@ def _note_a_new_scope(board: Board, job: JobState, watch: Watch, listing: Listin
 def _count_links_as_known(board: Board, job: JobState, watch: Watch, listing: Listing) -> None:
     """An older version did not note a link's own time, so each would now look as if it had been made again."""
     for file in listing.files:
-        if (
-            file.linked
-            and (known := watch.known.get(file.name))
-            and (known.size, known.modified) == file.version
-        ):
+        known = watch.known.get(file.name)
+        if file.linked and known and (known.size, known.modified) == file.version:
             arrivals.set_known(board, job, file.name, known._replace(changed=file.changed))
 
 
@@ -174,11 +178,10 @@ def judge_its_file(board: Board, run: Run, file: ListedFile | None) -> None:
     if not run.is_open or run.started_at is not None:
         return
     job = board.job_of(run)
+    is_rewritten = file is not None and run.file.version not in (None, file.version)
     if file is None:
         dropping.drop(board, run, OfFile(FileFate.GONE, run.file.path))
-    elif run.file.version not in (None, file.version) and (
-        not run.outranks_triggers or work.later_delivery(board, run)
-    ):
+    elif is_rewritten and (not run.outranks_triggers or work.later_delivery(board, run)):
         dropping.drop(board, run, OfFile(FileFate.REWRITTEN, run.file.path))
     else:
         run.file = RunFile(file.path, file.version)

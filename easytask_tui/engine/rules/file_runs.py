@@ -17,7 +17,7 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     if run.started_at is None:
         if not (run.forced or task.forced) and _why_not_now(board, board.job_of(run)):
             limits.append(Limit((Resource.CALENDAR, str(task.id)), 0))
-        if board.looks_at_files and not (run.progress.file_is_there or (run.file and run.file.is_line)):
+        if board.scans_files and not (run.progress.file_is_there or (run.file and run.file.is_line)):
             limits.append(Limit((Resource.FILE, str(run.id)), 0))
     return limits
 
@@ -29,12 +29,12 @@ def note_stopped(board: Board, task: TaskRun, limit: Limit) -> None:
     if resource in (Resource.HOLD, Resource.FREEZE, Resource.CALENDAR):
         run.progress.file_is_there = False
     if resource is Resource.FILE:
-        board.to_look[run] = None
+        board.to_scan[run] = None
     elif resource is Resource.CALENDAR:
         task_runs.wait(
             board, task, ForHold(task.wait.since, f"queued: {_why_not_now(board, board.job_of(run))}")
         )
-        board.timers.add((board.now // _MINUTE + 1) * _MINUTE, Due.LOOK, run.id)
+        board.timers.add((board.now // _MINUTE + 1) * _MINUTE, Due.SCAN, run.id)
 
 
 def _why_not_now(board: Board, job: JobState) -> str | None:

@@ -1,4 +1,13 @@
-"""Jobs with `after`, or with a dependency and no schedule. A run of one opens when what that names ends."""
+"""Followers: jobs with `after`, or with a dependency and no schedule. A run of one opens when what it names ends.
+
+Whenever an upstream run moves, `announce` asks of each follower whether what has ended makes its expression true,
+together with the other upstreams' work of that date. If so, a run opens with the upstream's date and time, and with
+its links pinned to that work. Here the upstream run is called the `cause`. It opens at most one run of each follower.
+
+Say `join` has `after: "S:a and S:b"`. When `a` ends, `b` has no run yet, and nothing opens. When `b` ends, `join`
+opens on both. If `a` is then forced, its new run opens a new run of `join`, for the same piece of work. But if a run of
+`join` is already waiting for that work, it does the work instead.
+"""
 
 from dataclasses import replace
 from itertools import islice
@@ -24,8 +33,8 @@ from easytask_tui.engine.rules import (
     work,
 )
 from easytask_tui.engine.rules.by_time import AtTime, SoFar
+from easytask_tui.engine.rules.link_views import link_to, may_open, seen_among, seen_in
 from easytask_tui.engine.rules.pairing import Rule, choose, of_the_same_root
-from easytask_tui.engine.rules.seeing import link_to, may_open, seen_among, seen_in
 from easytask_tui.schedule.calendars import why_excluded
 
 _LONG_QUEUE = 10
@@ -72,7 +81,7 @@ def _open_if_released(board: Board, job: JobState, cause: Run, ended: list[str])
 
 
 def _open_for_those_left_waiting(board: Board, job: JobState, cause: Run, links: dict[str, Link]) -> None:
-    """Each file is owed a run of its own, even if it came before what `cause` gives was there."""
+    """Announces again the earlier files of another upstream, which came before `cause`. Each is owed its own run."""
     for name, link in links.items():
         last = board.history.get(link.run_id)
         if last is None or job.name in last.followed_by:
@@ -86,15 +95,19 @@ def _open_for_those_left_waiting(board: Board, job: JobState, cause: Run, links:
 def _support(
     board: Board, job: JobState, cause: Run, name: str, *, without_early: bool = False
 ) -> dict[str, Link]:
-    """The upstream work that makes its expression true together with `name`. Empty if there is not enough."""
+    """The upstream work that makes the job's expression true together with `name`. Empty if there is not enough.
+
+    `without_early` leaves out what comes from a run that was forced ahead of its trigger.
+    """
     rule = _rule_for(board, job, cause)
     links: dict[str, Link] = {}
 
     def look(full_name: str) -> Seen:
         if (each := full_name.partition("/")[0]) not in links:
-            # The run that has just ended is meant, even if the next one is already queued.
-            link = link_to(cause) if each == cause.job.name else choose(board, each, rule, cause)
-            link = link if each == cause.job.name else of_the_same_root(board, each, link, cause)
+            if each == cause.job.name:  # the run that has just ended, even if the next is already queued
+                link = link_to(cause)
+            else:
+                link = of_the_same_root(board, each, choose(board, each, rule, cause), cause)
             root = _root_behind(board, link) if without_early else None
             links[each] = TO_COME if root and work.trigger_ahead_of(board, root) else link
         return seen_among(board, links, full_name)
@@ -108,9 +121,10 @@ def _support(
 
 
 def _is_owed(board: Board, cause: Run) -> bool:
-    """An operator who forces one upstream may be about to force the next.
+    """Whether it is a problem that this run opens no follower, for want of a trigger from before loading.
 
-    A trigger from before loading is run only for what needs it. Otherwise each might ask for an earlier one.
+    Not after a force, as the operator may be about to force the other upstream too. Nor if this run is itself for
+    such a trigger, or each one that is run might ask for an earlier one.
     """
     root = work.root_of(board, cause)
     is_from_before_loading = before_loading.is_such_a_record(board.history.get(root.work) or root)
@@ -140,19 +154,15 @@ def _mixes_early_with_scheduled(board: Board, links: dict[str, Link]) -> bool:
         return False
     roots = filter(None, (_root_behind(board, link) for link in links.values()))
     scheduled = (run for run in roots if run.job.schedule and not run.has_custom_params)
-    return len({work.trigger_ahead_of(board, run) is None for run in scheduled}) == 2
+    are_early = {work.trigger_ahead_of(board, run) is not None for run in scheduled}
+    return are_early == {True, False}
 
 
 def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[str, Link]) -> None:
     staleness.note_as_followed(board, cause, job.name)
     earlier = _for_the_same_work(board, job, cause, links)
-    if (
-        earlier
-        and earlier.origin is Origin.MADE_UP
-        and earlier.state is State.SUCCESS
-        and not earlier.started_at
-    ):
-        return None  # an operator has marked or bypassed it ahead of its upstream
+    if earlier and _was_marked_ahead(earlier):
+        return None
     run = runs.new_run(board, job, Origin.UPSTREAM, cause.scheduled_at, cause.run_date, cause.due_at)
     if earlier:
         run.work, run.due_at = earlier.work, earlier.due_at
@@ -176,20 +186,31 @@ def _open(board: Board, job: JobState, cause: Run, released: str, links: dict[st
     return _check_its_queue(board, job)
 
 
+def _was_marked_ahead(run: Run) -> bool:
+    """Whether an operator marked or bypassed it before its upstream had ended."""
+    return run.origin is Origin.MADE_UP and run.state is State.SUCCESS and not run.started_at
+
+
 def _for_the_same_work(board: Board, job: JobState, cause: Run, links: dict[str, Link]) -> Run | None:
-    """Its run on earlier runs of the same upstream work, or one that an operator opened without waiting for this."""
-    is_first = cause.work == cause.id and not cause.outranks_triggers
-    if is_first and not (job.latest and job.latest.origin is not Origin.UPSTREAM):
+    """The follower's run on earlier runs of the same upstream work, or one that an operator opened ahead of it."""
+    is_new_work = cause.work == cause.id and not cause.outranks_triggers
+    was_opened_otherwise = job.latest and job.latest.origin is not Origin.UPSTREAM
+    if is_new_work and not was_opened_otherwise:
         return None
     for run in reversed(board.history.linked_to(cause.work)):
-        if run.job.name == job.name and not (run.is_alone or run.caller):
-            used = {name: link.pinned for name, link in run.links.items() if link.pinned is not None}
-            is_the_same = all(used.get(name, link.work) == link.work for name, link in links.items())
-            is_for_it = (run.opener in links) if run.opener else run.due_at == cause.due_at
-            if is_the_same and is_for_it and cause.job.name in used and not work.disagree(board, run, cause):
-                return run
+        if run.job.name != job.name or run.is_alone or run.caller:
+            continue
+        used = {name: link.pinned for name, link in run.links.items() if link.pinned is not None}
+        used_the_same = cause.job.name in used and all(
+            used.get(name, link.work) == link.work for name, link in links.items()
+        )
+        was_opened_for_it = (run.opener in links) if run.opener else run.due_at == cause.due_at
+        if used_the_same and was_opened_for_it and not work.disagree(board, run, cause):
+            return run
     made_up = work.run_for_trigger(board, job.name, cause.due_at)
-    return made_up if made_up and made_up.origin is Origin.MADE_UP and not cause.has_custom_params else None
+    if made_up and made_up.origin is Origin.MADE_UP and not cause.has_custom_params:
+        return made_up
+    return None
 
 
 def _merge_into(board: Board, job: JobState, new: Run) -> None:

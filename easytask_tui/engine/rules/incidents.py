@@ -10,7 +10,7 @@ from easytask_tui.engine.model.changes import Incident, ProblemNews
 from easytask_tui.engine.model.problems import Problem, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.rules import calls
+from easytask_tui.engine.rules import call_lookup
 from easytask_tui.engine.rules.work import time_of
 from easytask_tui.schedule.series import DAY
 
@@ -21,7 +21,8 @@ def of_task(board: Board, task: TaskRun) -> None:
         return
     run, own = task.run, board.definition_of(task).alert
     if task.counts_as is State.SUCCESS:
-        if alert := _alert_of(board, run.job.name) if run.job.kind == "task" else own:
+        alert = _alert_of(board, run.job.name) if run.job.kind == "task" else own
+        if alert:
             _send(board, Incident(_on("success", alert), task.state.name, task.cause, run, task))
     elif task.state in (State.FAILED, State.REJECTED) and run.job.success_when and not run.is_of_one_task:
         # Only the group's result says whether it matters, but the member may have an alert of its own.
@@ -84,7 +85,9 @@ def _node_of(board: Board, problem: Problem) -> Run | TaskRun | None:
 
 def _routes_of(board: Board, problem: Problem, node: Run | TaskRun | None) -> Alert:
     routes = _failure_routes(board, problem.job, node if isinstance(node, TaskRun) else None)
-    for step in calls.steps_above(board, node.run if isinstance(node, TaskRun) else node) if node else ():
+    run = node.run if isinstance(node, TaskRun) else node
+    callers = call_lookup.steps_above(board, run) if run else ()
+    for step in callers:
         told = {route.recipient for route in routes}  # the failure of a call is also its caller's
         routes += tuple(
             each for each in _failure_routes(board, step.run.job.name, step) if each.recipient not in told

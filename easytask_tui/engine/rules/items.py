@@ -68,7 +68,8 @@ def _follow_list(board: Board, member: TaskRun, wanted: tuple[str, ...]) -> list
     is_wanted = set(wanted)
     task_runs.unlist(board, dropped := [item for item in member.listed() if item.item not in is_wanted])
     items = [known.get(text) or _new_item(board, member, text) for text in wanted]
-    return [item for item in items if not _is_done(item)] or ([] if dropped else items)
+    unfinished = [item for item in items if not _is_done(item)]
+    return unfinished if unfinished or dropped else items
 
 
 def _new_item(board: Board, member: TaskRun, text: str) -> TaskRun:
@@ -140,10 +141,11 @@ def result(board: Board, member: TaskRun) -> tuple[State, Cause | None]:
     if not bad:
         return State.SKIPPED if skipped == len(items) else State.SUCCESS, cause
     # `ignore_failure` excuses neither what was terminated nor what was rejected.
-    is_lenient = board.definition_of(member).ignore_failure
-    return next(
-        (item.state for item in bad if is_lenient and item.state is not State.FAILED), State.FAILED
-    ), cause
+    if board.definition_of(member).ignore_failure:
+        for item in bad:
+            if item.state is not State.FAILED:
+                return item.state, cause
+    return State.FAILED, cause
 
 
 def _collected(items: list[TaskRun], item_list: ItemList) -> dict[str, str]:

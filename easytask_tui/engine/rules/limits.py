@@ -1,4 +1,8 @@
-"""What a task run must have room in before it starts: slots, pools and holds."""
+"""What a task run must have room in before it starts: slots, pools and holds.
+
+Each is a `Limit`, with a key and a size, and `Slots` starts the task run once all have room. Whatever simply stops it,
+such as a hold, is a limit of size 0.
+"""
 
 from collections.abc import Container, Mapping
 from sys import maxsize
@@ -12,7 +16,7 @@ from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.slots import Limit
 from easytask_tui.engine.model.waits import ForTasks, Resource
-from easytask_tui.engine.rules import calls, file_runs, holding, past, places, task_runs, watermarks
+from easytask_tui.engine.rules import call_lookup, file_runs, group_pools, past, places, task_runs, watermarks
 
 
 def limits_on(board: Board, task: TaskRun) -> list[Limit]:
@@ -21,7 +25,9 @@ def limits_on(board: Board, task: TaskRun) -> list[Limit]:
     limits = _usual_limits(board, task)
     if (task.frozen and task.run.outlasts_a_freeze) or task_runs.why_delayed(board, task):
         limits.insert(0, Limit((Resource.FREEZE, str(task.id)), 0))
-    return limits + file_runs.limits_on(board, task) if task.run.file else limits
+    if task.run.file:
+        limits += file_runs.limits_on(board, task)
+    return limits
 
 
 def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
@@ -29,23 +35,23 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
     run = task.run
     of_lane, turns = (f" in {lane[0]}", lane[1]) if (lane := run.lane) else ("", job.max_runs)
     limits = [Limit((Resource.OWN_ATTEMPT, task.full_name + of_lane), turns)]
-    if job.max_runs > 1 or lane or task.whole.forced or task.forced or board.job_of(run).batches:
+    may_run_beside_others = (
+        job.max_runs > 1 or lane or task.whole.forced or task.forced or board.job_of(run).batches
+    )
+    if may_run_beside_others:
         limits.append(Limit((Resource.OWN_ATTEMPT, f"{task.full_name} {run.work}"), 1))
-    if (
-        len(board.job_of(run).working) > 1
-        and task.state not in LIVE
-        and (earlier := awaited_in_the_past(board, task))
-    ):
+    is_live = task.state in LIVE
+    if len(board.job_of(run).working) > 1 and not is_live and (earlier := awaited_in_the_past(board, task)):
         limits.append(Limit((Resource.PAST, f"{earlier.run.id} {earlier.name}"), 0))
     if policy.only is not None and job.name not in policy.only and not _is_called_by(board, run, policy.only):
         limits.append(Limit((Resource.SCHEDULER, job.name), 0))
     for hold in holds_on(board, task):
         limits.append(Limit((Resource.HOLD, hold.scope), 0))
     # An attempt that is running keeps its slots, though a refresh has given its task items since.
-    is_live = task.state in LIVE
     starts_items = definition.for_each is not None and task.item is None and not is_live
-    if isinstance(task.wait, ForTasks) if is_live else expression_in(definition.wait_for):
-        return limits  # it waits for another job
+    waits_for_a_job = isinstance(task.wait, ForTasks) if is_live else expression_in(definition.wait_for)
+    if waits_for_a_job:
+        return limits
     runs_a_command = bool(definition.cmd) and not (definition.wait_for or starts_items)
     if runs_a_command and task.run.place and not (is_live or definition.call):
         limits += places.limits_on(board, task)
@@ -57,7 +63,7 @@ def _usual_limits(board: Board, task: TaskRun) -> list[Limit]:
 
 
 def _is_called_by(board: Board, run: Run, jobs: Container[str]) -> bool:
-    return any(step.run.job.name in jobs for step in calls.steps_above(board, run))
+    return any(step.run.job.name in jobs for step in call_lookup.steps_above(board, run))
 
 
 def awaited_in_the_past(board: Board, task: TaskRun) -> TaskRun | None:
@@ -67,11 +73,10 @@ def awaited_in_the_past(board: Board, task: TaskRun) -> TaskRun | None:
 
 
 def _pools(board: Board, task: TaskRun, own: Mapping[str, int]) -> list[Limit]:
-    limits, shares = [], holding.shares_of(board, task.run)
-    for name in sorted({*own, *shares}) if own or shares else ():
-        if size := board.policy.pools.get(
-            name
-        ):  # a run may have opened with a pool that has since gone, or shrunk
+    limits, shares = [], group_pools.shares_of(board, task.run)
+    for name in sorted({*own, *shares}):
+        # A run may have opened with a pool that has since gone, or shrunk.
+        if size := board.policy.pools.get(name):
             limits.append(
                 Limit((Resource.POOL, name), size, min(own.get(name, 0), size), shares.get(name, ()))
             )
@@ -98,13 +103,13 @@ def take(board: Board, task: TaskRun) -> None:
     limits = limits_on(board, task)
     board.slots.take(task, limits)
     if any(limit.within for limit in limits):
-        holding.note_as_held(board, task.run)
+        group_pools.note_as_held(board, task.run)
 
 
 def count_again(board: Board) -> None:
     """After a load. A live attempt counts as its new definition says, as it would after a restart."""
     for run in (run for job in board.jobs.values() for run in job.working if run.holds_pool):
-        holding.take_again(board, run)
+        group_pools.take_again(board, run)
     for task in board.live.values():
         board.slots.give_back(task)
         take(board, task)

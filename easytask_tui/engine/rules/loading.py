@@ -15,22 +15,22 @@ from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.model.timers import Due
 from easytask_tui.engine.model.waits import ForItems, ForPast, ForTime, Queued
 from easytask_tui.engine.rules import (
+    active_holds,
     approvals,
     deadlines,
     dropping,
     durations,
-    holding,
-    in_force,
+    file_scans,
+    group_pools,
     incidents,
-    launching,
     limits,
+    new_attempts,
     past,
     repeats,
     sensors,
     task_runs,
     triggers,
     upstreams,
-    watching,
 )
 
 
@@ -38,7 +38,7 @@ def restore(board: Board, snapshot: Snapshot) -> None:
     board.last_id, board.place = snapshot.last_id, snapshot.place
     board.jobs = {job.name: job for job in snapshot.jobs}
     for hold in snapshot.holds:
-        in_force.restore(board, hold)
+        active_holds.restore(board, hold)
     for name, run_id in snapshot.awaited:
         board.without.setdefault(name, {})[run_id] = None
     board.problems.last_id = snapshot.last_problem_id
@@ -57,7 +57,7 @@ def restore(board: Board, snapshot: Snapshot) -> None:
     index(board)
     for run in snapshot.runs:
         if run.holds_pool:
-            holding.take_again(board, run)
+            group_pools.take_again(board, run)
         deadlines.watch(board, run, snapshot.last_change_at)
     for job in board.jobs.values():
         triggers.arm(board, job)
@@ -66,7 +66,7 @@ def restore(board: Board, snapshot: Snapshot) -> None:
         if job.definition.deadlines or job.name in board.awaiting:
             board.timers.add(snapshot.last_change_at, Due.DEADLINE, job)
         if job.watch:
-            board.to_look[job] = None
+            board.to_scan[job] = None
 
 
 def _restore_run(board: Board, run: Run) -> None:
@@ -91,7 +91,7 @@ def _restore_run(board: Board, run: Run) -> None:
         if isinstance(task.wait, ForItems):
             board.to_gather[task] = None
         elif task.state in LIVE:
-            launching.occupy(board, task)
+            new_attempts.occupy(board, task)
         elif isinstance(task.wait, ForTime):
             board.timers.add(task.wait.until.timestamp(), Due.WAKE, task)
         elif isinstance(task.wait, Queued):
@@ -104,7 +104,7 @@ def load(board: Board, catalogue: Catalogue) -> None:
             job.removed = True
             switch_off(board, job, Simple.REMOVED)
             _drop_what_would_resume(board, job, _needs_of(job.definition), Simple.REMOVED)
-            watching.load(board, job, None)
+            file_scans.load(board, job, None)
     needs_before = {job: job.definition.dependency for job in board.jobs.values() if job.is_follower}
     for place, definition in enumerate(catalogue.jobs.values()):
         _put(board, definition, place)
@@ -138,7 +138,7 @@ def _put(board: Board, definition: Job, place: int) -> None:
     job.definition, job.place, job.removed = definition, place, False
     _let_files_overrule(job, old)
     triggers.queue(board, job, owed)
-    watching.load(board, job, None if was_removed else old.watcher)
+    file_scans.load(board, job, None if was_removed else old.watcher)
     disabled = job.why_disabled()
     if changed:
         job.day_ends_at = board.turns_to_give[job] = None
@@ -173,7 +173,7 @@ def switch_off(board: Board, job: JobState, cause: Cause) -> list[Run]:
     if triggers.is_behind(board, job):
         triggers.record_missed(board, job, board.now)
     triggers.arm(board, job)
-    watching.switch_off(board, job)
+    file_scans.switch_off(board, job)
     cancelled = dropping.drop_unstarted(board, job, cause)
     _tell_dependents(board, job)
     return cancelled
@@ -190,8 +190,13 @@ def _needs_of(job: Job) -> set[tuple[Need, str]]:
 
 
 def _drop_what_would_resume(board: Board, job: JobState, lost: set[tuple[Need, str]], cause: Cause) -> None:
-    """A blocked run may have no problem of its own, and a repair of what it needs would now leave it as it is."""
-    for run in _closed_and_waiting(board, job) if lost else ():
+    """Drops the runs that are blocked by a need that the job has lost, so that each gets a problem of its own.
+
+    A repair of what such a run needed would no longer resume it.
+    """
+    if not lost:
+        return
+    for run in _closed_and_waiting(board, job):
         lacking = {(Need.JOB, name) for name, link in run.links.items() if link.seen.needs_repair}
         lacking |= {(Need.PAST, task.name) for task in run.tasks.values() if isinstance(task.wait, ForPast)}
         if lacking & lost and run.state in BAD and not run.members.failed and board.history.counts(run):
@@ -199,7 +204,7 @@ def _drop_what_would_resume(board: Board, job: JobState, lost: set[tuple[Need, s
 
 
 def switch_on(board: Board, job: JobState) -> None:
-    watching.switch_on(board, job)
+    file_scans.switch_on(board, job)
     triggers.resume_from_now(board, job)
     # What they need may have been repaired meanwhile.
     for run in _closed_and_waiting(board, job):
@@ -224,8 +229,9 @@ def index(board: Board) -> None:
     durations.watch_all(board)
     board.dependents = {}
     for job in board.jobs.values():
-        for name in () if job.removed else job.definition.upstreams:
-            board.dependents.setdefault(name, []).append(job)
+        if not job.removed:
+            for name in job.definition.upstreams:
+                board.dependents.setdefault(name, []).append(job)
     needed = (
         each for job in board.jobs.values() for named in job.definition.needed.values() for each in named
     )

@@ -1,4 +1,9 @@
-"""`depends_on_past`: which earlier run a task run needs, and which later ones need it."""
+"""`depends_on_past`: which earlier run a task run needs, and which later ones need it.
+
+It needs its own success in the last earlier piece of work in which it was due. A run in which it was not due is
+passed over, but a missed trigger is not. So if a task that runs on weekdays fails on Friday, Monday's is BLOCKED. When
+Friday's is repaired, `released_by` finds Monday's, which then runs.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -11,7 +16,7 @@ from easytask_tui.engine.model.causes import STARTS_NO_HANDLER, NeedsPrevious, N
 from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.runs import ALL_BUT_MISSED, Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForPast, Resource
-from easytask_tui.engine.rules import calls
+from easytask_tui.engine.rules import call_lookup
 from easytask_tui.schedule.calendars import why_excluded
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.triggers import Firing
@@ -43,7 +48,8 @@ def _was_due_in(run: Run, definition: Task) -> bool:
     if (own.counts_as if own else run.state) is State.SUCCESS:
         return True
     was_done_by_another = isinstance(run.cause, Overlapped) and run.cause.run_id is not None
-    if was_done_by_another or was_not_due(own or run) or (run.is_record and isinstance(run.cause, NotLoaded)):
+    is_from_before_loading = run.is_record and isinstance(run.cause, NotLoaded)
+    if was_done_by_another or was_not_due(own or run) or is_from_before_loading:
         return False
     has_run = own is not None and own.started_at is not None
     return has_run or _is_due(run, definition, run.run_date, run.scheduled_at)
@@ -62,7 +68,8 @@ def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
     if (own.counts_as if own else earlier.state) is State.SUCCESS and not is_to_be_redone:
         return None
     undone = (own or earlier).undone
-    undone = undone and (undone if undone in STARTS_NO_HANDLER else Undone.MISSED)
+    if undone and undone not in STARTS_NO_HANDLER:
+        undone = Undone.MISSED
     return NeedsPrevious(earlier.run_date, earlier.local_time, earlier.id, undone)
 
 
@@ -76,8 +83,9 @@ def still_running(board: Board, task: TaskRun) -> Run | None:
 
 def wake_later_runs(board: Board, run: Run, members: Iterable[str]) -> None:
     """Those that run beside it, and wait for one of these to end."""
-    for name in members if any(each is not run for each in board.job_of(run).working) else ():
-        board.slots.look_again((Resource.PAST, f"{run.id} {name}"))
+    if any(each is not run for each in board.job_of(run).working):
+        for name in members:
+            board.slots.look_again((Resource.PAST, f"{run.id} {name}"))
 
 
 def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[TaskRun]:
@@ -96,7 +104,9 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
 def is_in_line_with(board: Board, earlier: Run, run: Run) -> bool:
     """A called run goes by those of the same step and item. One with custom parameters serves only the same."""
     if earlier.caller or run.caller:
-        return earlier.params == run.params and calls.path_to(board, earlier) == calls.path_to(board, run)
+        return earlier.params == run.params and call_lookup.path_to(board, earlier) == call_lookup.path_to(
+            board, run
+        )
     return not earlier.has_custom_params or (run.has_custom_params and earlier.params == run.params)
 
 

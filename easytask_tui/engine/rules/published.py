@@ -10,6 +10,7 @@ from easytask_tui.definitions.names import bare
 from easytask_tui.engine.model.attempts import UpstreamValues
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import BadList, Cause, NoValue, Simple
+from easytask_tui.engine.model.graphs import reachable
 from easytask_tui.engine.model.runs import ItemList, Run, TaskRun
 from easytask_tui.engine.rules.work import run_on
 
@@ -89,10 +90,4 @@ def _run_with_the_values(board: Board, task: TaskRun) -> Run | None:
 
 def _upstream_of(member: str, job: Job) -> list[str]:
     """However indirectly, the nearest first."""
-    found, seen = [member], {member}
-    for name in found:
-        for each in job.needs.get(name, ()):
-            if each not in seen:
-                seen.add(each)
-                found.append(each)
-    return found[1:]
+    return reachable([member], lambda name: job.needs.get(name, ()))[1:]

@@ -17,7 +17,7 @@ from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.repeats import ByHand, Permit, StartRecord
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
-from easytask_tui.engine.rules import calls, work
+from easytask_tui.engine.rules import call_lookup, work
 from easytask_tui.schedule.days import JUST, Instant
 
 _BY_HAND = frozenset({Origin.FORCED, Origin.ALONE})
@@ -66,7 +66,7 @@ def _is_a_twin(one: Run, other: Run) -> bool:
 
 
 def why_not(board: Board, run: Run, name: str, item: str | None = None) -> AlreadyRan | None:
-    """Whatever the permits. The run need not have opened yet."""
+    """Why the step may have started for this run's work already, permits aside. The run need not have opened yet."""
     if start := last_start(board, run, name, item):
         return _already(Doubt.NONE, start)
     if run.is_alone:
@@ -87,7 +87,7 @@ def _already(doubt: Doubt, start: tuple[Instant, TaskRun]) -> AlreadyRan:
 def _top_of(board: Board, run: Run) -> Run:
     """The run that all of its chain of openers and callers comes from."""
     top = work.root_of(board, run)
-    while step := calls.step_of(board, top):
+    while step := call_lookup.step_of(board, top):
         top = work.root_of(board, step.run)
     return top
 
@@ -107,18 +107,19 @@ def _runs_in_doubt(board: Board, run: Run, top: Run) -> Iterator[Run]:
 
 
 def _gap_in_the_record(board: Board, run: Run, top: Run) -> Doubt | None:
+    """Whether a restore or pruning may have lost the record of an earlier start."""
     record = _record_of(board.job_of(run))
     if record.restored_at is not None:
         first = board.history.get(top.work) or top
-        is_of_that_day = top.origin not in _BY_ITSELF and run.run_date <= run.job.days.date_of(
-            record.restored_at
-        )
+        restored_on = run.job.days.date_of(record.restored_at)
+        is_of_that_day = top.origin not in _BY_ITSELF and run.run_date <= restored_on
         is_unknown = isinstance(first.cause, OfFile) and first.cause.fate is FileFate.UNKNOWN
         if run.due_at <= record.restored_at or is_of_that_day or is_unknown:
             return Doubt.RESTORED
-    is_whole = run.origin in _BY_ITSELF and run.work == run.id
+    is_new_work = run.origin in _BY_ITSELF and run.work == run.id
     was_asked_for = run.origin not in _BY_ANOTHER_RUN or top.asked_by or run.asked_by
-    if record.pruned_until and run.run_date <= record.pruned_until and was_asked_for and not is_whole:
+    is_of_a_pruned_date = record.pruned_until and run.run_date <= record.pruned_until
+    if is_of_a_pruned_date and was_asked_for and not is_new_work:
         return Doubt.PRUNED
     return None
 
@@ -129,7 +130,8 @@ def _gap_in_the_record(board: Board, run: Run, top: Run) -> Doubt | None:
 def in_the_way(board: Board, task: TaskRun) -> AlreadyRan | None:
     """For a task run that is about to start. Its own retries are part of one start, and each item is its own."""
     definition = board.whole_definition_of(task)
-    if definition.repeatable or task.bypassed or task.failures or (definition.for_each and task.item is None):
+    only_starts_items = definition.for_each and task.item is None
+    if definition.repeatable or task.bypassed or task.failures or only_starts_items:
         return None
     if (cause := why_not(board, task.run, task.name, task.item)) is None:
         return None

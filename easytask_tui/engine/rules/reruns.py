@@ -1,4 +1,17 @@
-"""Running again: some members of a run, and on request all that has gone stale downstream of it."""
+"""Running again: some members of a run, and on request all that has gone stale downstream of it.
+
+A rerun opens no new run. It *clears* task runs: each forgets its result, and waits for its inputs as it did the first
+time. So nothing here puts steps in order. It only decides which to clear.
+
+    run_again           the chosen members, those that depend on them, and the setups and teardowns around those
+    follow_downstream   in other runs, whatever is stale or is about to be
+
+A step that is not repeatable, or that `--except` names, is *spared*: it keeps its result, and the rerun stops there.
+
+Say `mid` follows `up`, and `last` follows both. `rerun up --downstream` clears `up`, which makes the other two stale,
+so they are cleared as well. `mid` then waits for `up`, and `last` for both, and each runs once. Had `last` been
+running, its rerun would be postponed until it ended.
+"""
 
 from collections import deque
 from collections.abc import Collection, Iterable
@@ -15,8 +28,8 @@ from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.rules import (
     attempts,
+    call_lookup,
     call_results,
-    calls,
     repeats,
     runs,
     staleness,
@@ -78,19 +91,22 @@ def run_again(board: Board, run: Run, chosen: Collection[str], by: Cause, *, onl
     reached, setups = (set(chosen), {}) if only else with_what_follows(run, chosen)
     cleared = reached
     if spared := {name for name in reached if repeats.is_spared(board, run.tasks[name], by)}:
-        cleared, setups = (reached - spared, {}) if only else with_what_follows(run, chosen, spared)
+        if only:
+            cleared = reached - spared
+        else:
+            cleared, setups = with_what_follows(run, chosen, spared)
         board.not_cleared |= dict.fromkeys(task for task in run.tasks.values() if task.name in spared)
     sensors = set() if only else _stale_sensors_before(run, cleared)
     tasks = sorted((run.tasks[name] for name in cleared | sensors), key=lambda task: task.id)
+    # A setup that runs again only for the sake of later steps is *repeated*. That makes nothing stale.
     redone = cleared if only or not setups else run.job.with_downstream(chosen)
     repeated = {setup for each in setups.values() for setup in each} - redone
     for task in tasks:
         if task.is_sensing:
             attempts.stop(board, task, by)
         task.forced, task.bypassed = False, task.bypassed or _bypassed_for_good(board, task)
-        task.is_repeat = (
-            task.name in repeated and (task.is_repeat or task.state is State.SUCCESS) and not task.stale
-        )
+        had_succeeded = task.is_repeat or task.state is State.SUCCESS
+        task.is_repeat = task.name in repeated and had_succeeded and not task.stale
         if task.items and not redone.isdisjoint(names(task.definition.condition)):
             task_runs.unlist(board, task.listed())  # its input is replaced
         for setup in setups.get(task.name, ()):
@@ -125,7 +141,8 @@ def _wait_for_other_jobs(board: Board, run: Run) -> None:
             return
         if run.forced or not unused:
             return
-    if not (run.is_admitted and (run.is_running or _is_at_work(run))):
+    has_started = run.is_admitted and (run.is_running or _is_at_work(run))
+    if not has_started:
         runs.send_back(board, run)
     elif upstreams.holds_now(board, run):
         staleness.take_run_inputs(board, run)
@@ -138,7 +155,7 @@ def _never_used(run: Run) -> list[Link]:
 
 
 def _is_at_work(run: Run) -> bool:
-    """A sensor is no work to wait for: it runs nothing, and may itself be waiting for this rerun."""
+    """Whether a rerun must wait for it to end. A sensor does not count: it may itself be waiting for this rerun."""
     working = (task for task in run.members.busy.values() if not task.is_sensing)
     return any(run.stage is Stage.RUNNING or task.state in LIVE for task in working)
 
@@ -176,11 +193,12 @@ def follow_downstream(board: Board, roots: list[Run], by: Cause, batch: Batch | 
 
 
 def _runs_using(board: Board, run: Run) -> list[Run]:
-    """Also its caller, which first has to hear that it runs again."""
-    step = calls.step_of(board, run)
-    if step:
+    """With the run that called it, whose step is first told that this one runs again."""
+    callers = []
+    if step := call_lookup.step_of(board, run):
         call_results.follow(board, run)
-    return list(dict.fromkeys([*staleness.runs_using(board, run), *([step.run] if step else [])]))
+        callers.append(step.run)
+    return list(dict.fromkeys([*staleness.runs_using(board, run), *callers]))
 
 
 def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Followed) -> bool:
@@ -190,7 +208,7 @@ def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Follo
         return False
     if not (outdated := _outdated(board, run)):
         return False
-    if any(step.whole in _outdated(board, step.run) for step in calls.steps_above(board, run)):
+    if any(step.whole in _outdated(board, step.run) for step in call_lookup.steps_above(board, run)):
         return False  # its caller is to call it anew
     job = board.job_of(run)
     if job.removed or job.why_disabled() or work.later_delivery(board, run):
@@ -210,7 +228,10 @@ def _follow(board: Board, run: Run, by: Cause, batch: Batch | None, found: Follo
     )
     board.not_cleared |= dict.fromkeys(spared)  # now, since the rerun itself may have to wait
     turns.join(board, run, batch)
-    (found.cleared if redo(board, run, by, downstream=True) else found.later).append(run)
+    if redo(board, run, by, downstream=True):
+        found.cleared.append(run)
+    else:
+        found.later.append(run)
     return True
 
 
@@ -239,14 +260,14 @@ def _first_of(run: Run, tasks: list[TaskRun]) -> list[TaskRun]:
 
 
 def behind_what_is_spared(board: Board, run: Run, members: Collection[str], by: Cause) -> set[str]:
-    """Those that are stale only until a member that will not run again does. They would run on the same again."""
+    """The successes downstream of a spared member. Their input stays as it is, so a rerun would change nothing."""
     spared = [name for name in members if repeats.is_spared(board, run.tasks[name], by)]
     after = run.job.with_downstream(spared).difference(spared)
     return {name for name in after if name in run.tasks and run.tasks[name].counts_as is State.SUCCESS}
 
 
 def _outdated(board: Board, run: Run) -> list[TaskRun]:
-    """Not what is stale only through an input that is staying stale: it would run on the same again."""
+    """The members with an input that has changed, or is about to. An input that only stays stale is not enough."""
     staleness.refresh(board)
 
     def is_outdated(task: TaskRun) -> bool:

@@ -22,14 +22,11 @@ def is_needed_in_memory(board: Board, run: Run) -> bool:
 def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int) -> bool:
     job = board.jobs[job_name]
     for problem in board.problems.of_job(job_name):
-        if any(
-            each.run_id == run_id
-            for each in islice(reversed(problem.occurrences.values()), _KEPT_FOR_A_PROBLEM)
-        ):
+        latest = islice(reversed(problem.occurrences.values()), _KEPT_FOR_A_PROBLEM)
+        if any(each.run_id == run_id for each in latest):
             return True
-    if (run := board.history.in_memory(run_id)) and (
-        is_needed_in_memory(board, run) or _is_unstored(board, run)
-    ):
+    run = board.history.in_memory(run_id)
+    if run and (is_needed_in_memory(board, run) or _is_unstored(board, run)):
         return True
     if (job.definition.deadlines or job.definition.upstreams) and run_date >= board.today(job) - DAY_SLACK:
         return True  # a timer may yet mark it as late, or a repair upstream resume it

@@ -1,4 +1,13 @@
-"""A run's life: its opening, its turn, its result, and its reopening."""
+"""A run's life: its opening, its turn, its result, and its reopening.
+
+    open_run   it waits for other jobs, until `upstreams.admit` lets it into its job's queue
+    begin      it has a turn, so its members may start
+    advance    its members follow each other's results, until none is busy
+    conclude   it closes, with the `result` of its members
+    reopen     an event has changed a member, so it queues again
+
+`model/moves.py` has the legal moves between its stages.
+"""
 
 import heapq
 from collections.abc import Collection, Iterable
@@ -29,7 +38,7 @@ from easytask_tui.engine.rules import (
     approvals,
     deadlines,
     durations,
-    holding,
+    group_pools,
     incidents,
     past,
     task_runs,
@@ -159,7 +168,7 @@ def reopen(board: Board, run: Run) -> None:
 
 
 def reopen_for(board: Board, task: TaskRun) -> None:
-    """For a member that is forced or marked. If it is the last that was dropped, so is its run no longer."""
+    """For a member that is forced or marked. A dropped run opens again once no other member is left undone."""
     run = task.run
     reopen(board, run)
     if run.stage is Stage.DROPPED and [each for each in run.tasks.values() if each.undone] == [task]:
@@ -219,7 +228,7 @@ def _leave_turn(board: Board, run: Run) -> None:
     job = board.job_of(run)
     job.waiting.pop(run, None)
     run.running_since = None
-    holding.release(board, run)
+    group_pools.release(board, run)
     if run in job.working:
         job.working.remove(run)
         past.wake_later_runs(board, run, run.tasks)
@@ -234,7 +243,8 @@ def begin(board: Board, run: Run) -> None:
     if not run.is_alone:
         del job.waiting[run]
         job.working.append(run)
-        board.turns_to_give |= {job: None} if job.definition.watermarks else {}
+        if job.definition.watermarks:
+            board.turns_to_give[job] = None
         board.touch_job(job)
     if not run.tasks:
         populate(board, run, run.cause)
@@ -255,7 +265,7 @@ def advance(board: Board, run: Run) -> bool:
         if not run.terminated or run.job.tasks[name].teardown_of:
             task_runs.reconsider(board, run.tasks[name])
     if run.has_turn:
-        holding.release_if_waiting(board, run)
+        group_pools.release_if_waiting(board, run)
         return not run.members.busy
     # With nothing left to start, it needs no turn.
     if run.tasks and run.members_done == len(run.tasks):
@@ -353,15 +363,15 @@ def close_unrun(
     for task in run.tasks.values():
         # What ran on an input that has since been skipped is not needed either.
         is_needless = may_resume and state is State.SKIPPED and task.stale and task.state in FINISHED
-        if (task.may_resume or task_runs.is_waiting(task) or is_needless) and not (
-            may_resume and task.forced
-        ):
+        starts_anyway = may_resume and task.forced
+        if (task.may_resume or task_runs.is_waiting(task) or is_needless) and not starts_anyway:
             task_runs.finish(board, task, state, cause, wait=GROUP if may_resume else None)
     last_stage = Stage.ENDED if run.is_admitted else Stage.DROPPED
     close(board, run, state, cause, Stage.UNMET if may_resume else last_stage)
 
 
 def _overtake(board: Board, run: Run) -> None:
+    """Ends what is still held or waiting in a closed run, as the next run has opened."""
     for task in filter(task_runs.is_waiting, run.tasks.values()):
         task_runs.finish(board, task, State.FAILED if task.failures else State.SKIPPED, Simple.OVERTAKEN)
     if run.state in HELD:

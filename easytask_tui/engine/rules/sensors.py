@@ -12,8 +12,8 @@ from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.steps import wait_digest
 from easytask_tui.engine.model.waits import ForCommand, ForFile, ForTasks, Sensing
 from easytask_tui.engine.rules import staleness, windows
+from easytask_tui.engine.rules.link_views import seen_through
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import seen_through
 from easytask_tui.engine.rules.work import shown_text
 from easytask_tui.schedule.days import Instant
 from easytask_tui.schedule.series import DAY
@@ -64,12 +64,10 @@ def _deadline(board: Board, task: TaskRun) -> Instant:
         return board.now + limit
     # A sensor that waits for a rerun of its input was started by an operator, so no trigger ends it.
     ends_at_next_trigger = not (job.why_disabled() or _sensed_before(task))
-    firing = (
-        job.definition.schedule.next_after(board.now)
-        if ends_at_next_trigger and job.definition.schedule
-        else None
-    )
-    return firing.at if firing else board.now + DAY
+    schedule = job.definition.schedule
+    if ends_at_next_trigger and schedule and (firing := schedule.next_after(board.now)):
+        return firing.at
+    return board.now + DAY
 
 
 def expression_of(board: Board, task: TaskRun) -> Expression | None:
@@ -129,7 +127,7 @@ def verdict_of(task: TaskRun, condition: Condition) -> Verdict:
     return verdict if was_an_input or any(seen.undone for seen in lacking.values()) else WAIT
 
 
-def look_before_the_command(board: Board, task: TaskRun) -> None:
+def check_before_the_command(board: Board, task: TaskRun) -> None:
     """What it waited for may have been rerun while its command was queued. Then it waits again."""
     if not task.has_waited or task.started_at is not None or task.forced or task.run.ignores_upstream:
         return

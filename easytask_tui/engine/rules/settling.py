@@ -1,4 +1,9 @@
-"""Working through the board's notes until none is left. The order of the steps is a rule in itself."""
+"""Working through the board's notes until none is left. The order of the steps is a rule in itself.
+
+A change leaves notes on the board of what it may affect, such as `to_advance`, and `settle` always takes the first
+kind of note that has any. So when a group's last member ends, its run is advanced and closes; that is announced, which
+opens a follower; and the follower is admitted, gets its turn and starts.
+"""
 
 from itertools import count
 from typing import TypeVar
@@ -11,11 +16,11 @@ from easytask_tui.engine.rules import (
     followers,
     items,
     past,
+    problem_rules,
     reruns,
-    reviewing,
     runs,
     staleness,
-    starting,
+    start_queue,
     task_runs,
     triggers,
     upstreams,
@@ -70,14 +75,14 @@ def settle(board: Board) -> None:
         elif board.sensors_to_check:
             for task, changed in _take(board.sensors_to_check).items():
                 attempts.check_sensor(board, task, changed)
-        elif not (board.slots.may_have_a_turn and starting.start_next(board)):
+        elif not (board.slots.may_have_a_turn and start_queue.start_next(board)):
             break
-    for node in _take(board.to_review) if board.to_review else ():
-        reviewing.review(board, node)
-    for run in _take(board.staleness_to_review) if board.staleness_to_review else ():
-        reviewing.review_staleness(board, run)
-    for task in _take(board.questions_to_review) if board.questions_to_review else ():
-        reviewing.review_question(board, task)
+    for node in _take(board.to_review):
+        problem_rules.review(board, node)
+    for run in _take(board.staleness_to_review):
+        problem_rules.review_staleness(board, run)
+    for task in _take(board.questions_to_review):
+        problem_rules.review_question(board, task)
 
 
 def _check_progress(board: Board, steps: int) -> None:

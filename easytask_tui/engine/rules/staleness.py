@@ -28,9 +28,9 @@ from easytask_tui.engine.model.conditions import Condition
 from easytask_tui.engine.model.history import of_work
 from easytask_tui.engine.model.inputs import GOOD, Input, Need
 from easytask_tui.engine.model.runs import Run, TaskRun
-from easytask_tui.engine.rules import calls, past, published, windows, work
+from easytask_tui.engine.rules import call_lookup, past, published, windows, work
+from easytask_tui.engine.rules.link_views import dependency_of, seen_among, seen_in, seen_through
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import dependency_of, seen_among, seen_in, seen_through
 
 # Recording
 
@@ -44,7 +44,8 @@ def take_inputs(board: Board, task: TaskRun) -> None:
     of_jobs = _from_other_jobs(board, run) if is_out_of_turn else run.inputs
     own = (*_from_members(task), *_from_values(board, task), *_from_the_past(board, task))
     is_sensor = task.inputs and not task.bypassed and expression_in(board.whole_definition_of(task).wait_for)
-    task.inputs = (*of_jobs, *own, *(task.inputs_for(Need.SENSOR) if is_sensor else ()))
+    sensed = task.inputs_for(Need.SENSOR) if is_sensor else ()
+    task.inputs = (*of_jobs, *own, *sensed)
     run.members.note_inputs(task)
 
 
@@ -52,11 +53,14 @@ def take_run_inputs(board: Board, run: Run) -> None:
     """For a run that gets past its dependency on other jobs, or is forced past it."""
     run.inputs = _from_other_jobs(board, run)
     board.touch_run(run)
-    for each in run.inputs if run.job.is_follower and not run.caller else ():
-        upstream = None if each.was_missing else board.history.get(each.run_id)
-        if upstream and run.delivery_id is None:
+    if not run.job.is_follower or run.caller:
+        return
+    for each in run.inputs:
+        if each.was_missing or (upstream := board.history.get(each.run_id)) is None:
+            continue
+        if run.delivery_id is None:
             run.delivery_id = upstream.id if upstream.file else upstream.delivery_id
-        if upstream and (upstream.has_custom_params or not run.has_custom_params):
+        if upstream.has_custom_params or not run.has_custom_params:
             note_as_followed(board, upstream, run.job.name)
 
 
@@ -74,7 +78,7 @@ def take_sensed_inputs(board: Board, task: TaskRun, condition: Condition) -> Non
 
 
 def accept_inputs(board: Board, task: TaskRun) -> None:
-    """For a mark. It takes the good results that there are now, stale or not, and goes without nothing."""
+    """For a mark. Its inputs become the good results that there are now, stale or not. None is noted as missing."""
     take_inputs(board, task)
     for step in (task, *task.listed()):
         if step.call and step.call.stale:
@@ -117,9 +121,8 @@ def _from_members(task: TaskRun) -> Iterator[Input]:
 def _from_values(board: Board, task: TaskRun) -> Iterator[Input]:
     definition = board.whole_definition_of(task)
     lists = [definition.for_each] if isinstance(definition.for_each, str) else []
-    for name in dict.fromkeys(
-        name for text in (*lists, *definition.env.values()) for name, _ in values_named(text)
-    ):
+    publishers = (name for text in (*lists, *definition.env.values()) for name, _ in values_named(text))
+    for name in dict.fromkeys(publishers):
         if (member := task.run.tasks.get(name)) and member.counts_as in GOOD:
             yield result_in(task.run, Need.VALUE, member.full_name)
 
@@ -138,7 +141,9 @@ def _from_other_jobs(board: Board, run: Run) -> tuple[Input, ...]:
         return ()
     for name in run.job.needed:
         link = run.links.get(name)
-        if run.job.window or (link and link.pinned is not None) or (link is None and not run.opener):
+        is_pinned = link is not None and link.pinned is not None
+        lacks_a_link = link is None and not run.opener  # a follower's run opens with all that it needs
+        if run.job.window or is_pinned or lacks_a_link:
             board.link(run, name, pair(board, run, name))
     condition = Condition(dependency_of(run), lambda name: seen_among(board, run.links, name))
     return _through_links(board, run, Need.JOB, condition, run.inputs)
@@ -147,7 +152,7 @@ def _from_other_jobs(board: Board, run: Run) -> tuple[Input, ...]:
 def _through_links(
     board: Board, run: Run, need: Need, condition: Condition, earlier: Iterable[Input]
 ) -> tuple[Input, ...]:
-    """From here on, each link that is used means that work and no other."""
+    """The inputs that a condition takes from other jobs. Each link that it uses is pinned to that work."""
     found: list[Input] = []
     for name, seen in condition.seen.items():
         if (link := run.links.get(job := name.partition("/")[0])) is None:
@@ -157,7 +162,7 @@ def _through_links(
             continue
         source = board.history.get(link.run_id)
         if source is None and link.via and link.due_at is not None and not condition.truth:
-            # It was forced, and finds the result that a new run further up is going to replace.
+            # The run was forced, so it uses the old result that a new run further up is going to replace.
             old = work.run_for_trigger(board, job, link.due_at) or _stale_run_on(board, job, link.run_date)
             if old and seen_in(old, name).state is State.SUCCESS:
                 source, seen = old, seen_in(old, name)
@@ -168,7 +173,9 @@ def _through_links(
             link = replace(link, awaited=source.state not in FINISHED if source else not link.is_not_due)
         else:
             continue
-        board.link(run, job, replace(link, pinned=source.work, due_at=source.due_at) if source else link)
+        if source:
+            link = replace(link, pinned=source.work, due_at=source.due_at)
+        board.link(run, job, link)
     return tuple(found)
 
 
@@ -187,13 +194,16 @@ def _stale_run_on(board: Board, job: str, day: date | None) -> Run | None:
 
 
 def _is_missed(condition: Condition, name: str, source: Run | None) -> bool:
-    """Whether going on without its success counts. Not for a handler of its failure, or a side of an `or` that runs."""
+    """Whether to record that the task run goes without this name's success.
+
+    Not if it handles that failure, nor for a side of an `or` that has yet to end.
+    """
     has_failed = source is not None and condition.seen[name].state in BAD
     return (has_failed or not condition.truth) and condition.would_use(name)
 
 
 def _without(need: Need, name: str, source: Run | None, seen: Seen, earlier: Iterable[Input]) -> Input:
-    """If it had this input before, then that result is what it finds, and it is stale from the start."""
+    """A missing input. If the task run had it last time, it keeps that old result, and so is stale from the start."""
     had = (each for each in earlier if (each.need, each.name) == (need, name) and not each.was_missing)
     return next(had, None) or Input(need, name, source.id if source else None, 0, seen.state)
 
@@ -229,11 +239,11 @@ def source_of(board: Board, user: Run | TaskRun, each: Input) -> Run | None:
         previous = past.previous(board, user)
         used = previous if isinstance(previous, Run) and previous.work != used.work else used
     newest = board.history.newest_of(used)
-    if newest.id in (each.run_id, newest.work):
+    if newest.id in (each.run_id, newest.work):  # no run has replaced it
         return newest
     if not each.was_missing:
         return board.history.with_result(used)
-    # Once it has arrived, it makes no difference what becomes of a later run.
+    # A missing input has arrived if any run of its work has succeeded since, whatever became of a later one.
     since = (it for it in board.history.find(of_work(used), newest_first=True) if it.id >= (each.run_id or 0))
     return next((it for it in since if _differs(it, each)), newest)
 
@@ -250,6 +260,7 @@ def has_changed(board: Board, user: Run | TaskRun, each: Input) -> bool:
 
 
 def _differs(source: Run, each: Input) -> bool:
+    """Whether the result in `source` is no longer what the input recorded."""
     node = _node(source, each.name)
     if each.was_missing:
         is_being_redone = (
@@ -258,16 +269,21 @@ def _differs(source: Run, each: Input) -> bool:
         return is_being_redone or _seen(source, each).state is State.SUCCESS
     if source.id != each.run_id or node.version != each.version:
         return True
-    return _result(node)[1] is not each.state and not (isinstance(node, TaskRun) and node.is_repeat)
+    _, state = _result(node)
+    return state is not each.state and not _is_only_repeated(node)
+
+
+def _is_only_repeated(node: Run | TaskRun) -> bool:
+    """It runs again, but its success will change nothing for those that used it."""
+    return isinstance(node, TaskRun) and node.is_repeat
 
 
 def is_under_way(board: Board, user: Run | TaskRun, each: Input) -> bool:
-    """Whether an open run is making it, for the first time or again."""
+    """Whether an open run is making this input, for the first time or again."""
     source = source_of(board, user, each)
     if source is None or not source.is_open or _seen(source, each).state in FINISHED:
         return False
-    node = _node(source, each.name)
-    return not (isinstance(node, TaskRun) and node.is_repeat)
+    return not _is_only_repeated(_node(source, each.name))
 
 
 def are_outdated(board: Board, user: Run | TaskRun, inputs: Iterable[Input]) -> bool:
@@ -282,20 +298,8 @@ def in_use(task: TaskRun) -> Iterable[Input]:
 
 
 def compare(board: Board, task: TaskRun) -> None:
-    stale = None
-    for each in in_use(task):
-        if (source := source_of(board, task, each)) is None:
-            continue
-        if _differs(source, each):
-            stale = task.stale or _why_it_differs(task.run, source, each)
-        elif each.was_missing and source.is_open and task.stale and task.stale.went_without:
-            stale = task.stale  # it had arrived, and is being made again
-        elif not (each.was_missing or each.accepted) and (
-            inherited := _staleness_of(_node(source, each.name))
-        ):
-            stale = task.stale or inherited
-        if stale:
-            break
+    """Brings `task.stale` up to date. While it stays stale, it keeps its first reason."""
+    stale = _stale_by_inputs(board, task)
     if not stale and (step := _with_a_stale_call(task)) and step.call:
         stale = task.stale or step.call.stale
     if stale and task.state is State.SKIPPED and not _would_run(board, task):
@@ -304,6 +308,20 @@ def compare(board: Board, task: TaskRun) -> None:
         task.stale = stale
         board.touch(task)
         board.note_if_hidden(task.run)
+
+
+def _stale_by_inputs(board: Board, task: TaskRun) -> Stale | None:
+    for each in in_use(task):
+        if (source := source_of(board, task, each)) is None:
+            continue
+        if _differs(source, each):
+            return task.stale or _why_it_differs(task.run, source, each)
+        if each.was_missing:
+            if source.is_open and task.stale and task.stale.went_without:
+                return task.stale  # the input had arrived, and is being made again
+        elif not each.accepted and (inherited := _staleness_of(_node(source, each.name))):
+            return task.stale or inherited
+    return None
 
 
 def _with_a_stale_call(task: TaskRun) -> TaskRun | None:
@@ -332,14 +350,13 @@ def _why_it_differs(run: Run, source: Run, each: Input) -> Stale:
 
 
 def _is_a_change(cause: Cause | None) -> bool:
-    return isinstance(cause, ByOperator) and cause.action not in (
-        Action.FROZEN,
-        Action.UNFROZEN,
-        Action.DISABLED,
-    )
+    """Whether it is an operator's event that replaces a result."""
+    only_flags = (Action.FROZEN, Action.UNFROZEN, Action.DISABLED)
+    return isinstance(cause, ByOperator) and cause.action not in only_flags
 
 
 def _would_run(board: Board, task: TaskRun) -> bool:
+    """For a skipped task run: whether it might run, were it judged again now."""
     run = task.run
     if Condition(task.definition.condition, lambda name: run.tasks[name].seen).verdict().state in FINISHED:
         return False
@@ -363,11 +380,8 @@ def first_to_go_stale(board: Board, task: TaskRun) -> tuple[TaskRun, Run | None]
                 stale = [node] if isinstance(node, TaskRun) else list(node.members.stale.values())
                 above = above or next((it for it in stale if it.stale and it not in visited), None)
                 changed = changed or (source if _differs(source, each) else None)
-        if (
-            not (above or changed)
-            and (step := _with_a_stale_call(task))
-            and (called := calls.called_by(board, step))
-        ):
+        step = None if above or changed else _with_a_stale_call(task)
+        if step and (called := call_lookup.called_by(board, step)):
             above = next((it for it in called.members.stale.values() if it not in visited), None)
         if above is None:
             return task, changed
@@ -394,6 +408,7 @@ def compare_users(board: Board, run: Run, job: str) -> None:
 def _users_of(
     board: Board, node: Run | TaskRun, may_be_used: bool, linked: dict[int, list[Run]]
 ) -> Iterator[TaskRun]:
+    """The task runs that may have this result as an input: in its run, in its job's next run, and in other jobs."""
     run, name = (node.run, node.full_name) if isinstance(node, TaskRun) else (node, None)
     job = run.job.name
     if isinstance(node, TaskRun):
@@ -403,7 +418,7 @@ def _users_of(
     if job in board.needing_past:
         yield from past.next_after(board, run, node.name if isinstance(node, TaskRun) else None)
     if name and name not in board.followed and name not in board.sensed:
-        return
+        return  # no other job names this member
     for other in _going_without(board, job):
         yield from _users_in(other, job, name)
     # In a repair, even a first result may be one that others went without.
@@ -422,7 +437,7 @@ def _users_in(run: Run, job: str, name: str | None = None) -> Iterator[TaskRun]:
 
 
 def _going_without(board: Board, job: str) -> Iterator[Run]:
-    """A closed run follows no link, but these must learn which run is the one that they went without."""
+    """The runs that went without this job. Each is paired again, since a closed run does not follow its links."""
     for run_id in list(board.without.get(job, ())):
         run = board.history.get(run_id)
         if run and job in run.links:

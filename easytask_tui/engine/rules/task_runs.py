@@ -1,4 +1,13 @@
-"""A task run's life outside its attempts: waiting, joining the queue, its result, and being cleared to run again."""
+"""A task run's life outside its attempts: waiting, joining the queue, its result, and being cleared to run again.
+
+    reconsider   another member has moved, so its dependency is judged again
+    proceed      that holds: it waits for its time and any approval, and joins the queue (see `start_queue`)
+    finish       it has a result, which gets a version (see `staleness`)
+    clear        it forgets that result, and waits again
+
+A result with a `wait` is not final. If `b` needs `a`, and `a` fails, `b` finishes as BLOCKED and still waits for its
+dependency. So a rerun of `a` is enough to make `b` go on.
+"""
 
 from datetime import date
 
@@ -85,7 +94,10 @@ def _verdict(task: TaskRun) -> Verdict:
 
 
 def _success_that_stands(task: TaskRun, condition: Condition) -> Instant | None:
-    """When its last attempt began, if that succeeded and used no input that is now missing."""
+    """When its last attempt began, if that succeeded and used no input that is now missing.
+
+    This is for a failure handler that has run, and whose upstream a rerun has since repaired.
+    """
     attempt, members = task.attempt, task.run.tasks
     has_succeeded = attempt and (attempt.ending, attempt.exit_code) == (Ending.EXITED, 0)
     if attempt is None or not has_succeeded or task.repaired or task.items:
@@ -128,9 +140,8 @@ def restate(board: Board, task: TaskRun) -> None:
     if isinstance(task.wait, ForApproval) and (disabled := _why_disabled(board, task)):
         finish(board, task, State.SKIPPED, disabled)  # its turn has come
     is_passive = task.state is State.PASSIVE
-    if (is_passive or task.state in (State.ACTIVE, State.UNFREEZE)) and is_passive != bool(
-        _why_disabled(board, task)
-    ):
+    can_change = is_passive or task.state in (State.ACTIVE, State.UNFREEZE)
+    if can_change and is_passive != bool(_why_disabled(board, task)):
         wait(board, task, task.wait)
 
 
@@ -164,11 +175,8 @@ def sleep(board: Board, task: TaskRun, what: ForTime) -> None:
 
 def is_stopped_by_a_flag(board: Board, task: TaskRun) -> bool:
     definition = board.whole_definition_of(task)
-    if (
-        off := _why_not_its_day(task, definition)
-        or _why_disabled(board, task)
-        or _why_excluded(task, definition)
-    ):
+    off = _why_not_its_day(task, definition) or _why_disabled(board, task) or _why_excluded(task, definition)
+    if off:
         if task.failures:
             finish(board, task, State.FAILED, NotRetried(off))
         else:
@@ -240,12 +248,14 @@ def finish(
     if task.items and not wait:
         _settle_items(board, task)
     attempt = task.attempt
-    timed = at is not None and state is State.SUCCESS and attempt and attempt.started_at
-    board.add_result(task, task.finished_at - timed if timed else None)
+    if at is not None and state is State.SUCCESS and attempt and attempt.started_at:
+        board.add_result(task, took=task.finished_at - attempt.started_at)
+    else:
+        board.add_result(task)
 
 
 def _keeps_its_freeze(board: Board, task: TaskRun, *, may_resume: bool) -> bool:
-    """For when it runs after all. The freeze of a date need not be kept, as it is looked up again then."""
+    """A finished task run keeps it if it may run again by itself. Not a date's freeze, which is looked up anew."""
     return bool(task.run.rerun_when_done) or (may_resume and not _freeze_on(board, task, task.run.run_date))
 
 
@@ -349,7 +359,7 @@ def why_delayed(board: Board, task: TaskRun) -> Cause | None:
 
 
 def waits_through_a_freeze(run: Run, today: date) -> bool:
-    """Nor would a later trigger do the work of a rerun or a backfill of another date."""
+    """Whether no later trigger would do its work: it is for a file, a call, or a rerun or backfill of another date."""
     return run.outlasts_a_freeze or (run.outranks_triggers and run.run_date != today)
 
 

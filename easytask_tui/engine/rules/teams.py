@@ -8,7 +8,7 @@ from easytask_tui.engine.model.causes import ByOperator, Cause
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rights import cover
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import calls, problems
+from easytask_tui.engine.rules import call_lookup, problems
 
 
 def of_job(job: Job, members: Iterable[str] | None = None) -> set[str | None]:
@@ -19,7 +19,7 @@ def of_job(job: Job, members: Iterable[str] | None = None) -> set[str | None]:
 
 def of_run(board: Board, run: Run, members: Iterable[str] | None = None) -> set[str | None]:
     """As they are loaded now. A called run is the work of the step at the top."""
-    if steps := list(calls.steps_above(board, run)):
+    if steps := list(call_lookup.steps_above(board, run)):
         return {board.whole_definition_of(steps[-1]).team}
     loaded = board.job_of(run).definition
     names = list(run.job.tasks if members is None else members)

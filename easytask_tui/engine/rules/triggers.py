@@ -1,4 +1,9 @@
-"""What becomes of a trigger: a run, or a record of why there was none."""
+"""What becomes of a trigger: a run, or a record of why there was none.
+
+Every trigger up to a job's `cursor` has been dealt with. `fire` deals with those from there to now, as `catchup` says.
+Say an hourly job's scheduler is away from 01:30 to 04:02. By default 04:00 runs, as it is within the grace, and one
+record says that 02:00 and 03:00 were missed. With `"catchup": "all"`, each of the three runs in turn.
+"""
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
@@ -93,7 +98,8 @@ def settle_owed(board: Board, job: JobState) -> list[Firing]:
     if not is_behind(board, job):
         return []
     if job.definition.catchup != "all":
-        return list(filter(None, [_settle_all_but_the_latest(board, job)]))
+        latest = _settle_all_but_the_latest(board, job)
+        return [latest] if latest else []
     owed = list(islice(takewhile(lambda each: each.at <= board.now, firings(job, job.cursor)), MOST_QUEUED))
     job.cursor = owed[-1].at
     record_missed(board, job, board.now)
@@ -186,13 +192,14 @@ def _open(board: Board, job: JobState, firing: Firing) -> None:
     # The oldest stay for as long as there will be a turn for them and for the new one.
     unstarted.sort(key=lambda run: (not run.has_turn, run.order))
     room = job.definition.max_runs - 1 - sum(run not in unstarted for run in job.working_in(None))
-    del unstarted[: max(room, bool(unstarted and _waits_for_work_upstream(board, unstarted[0])))]
-    for run in unstarted:
+    at_least = 1 if unstarted and _waits_for_work_upstream(board, unstarted[0]) else 0
+    replaced = unstarted[max(room, at_least) :]
+    for run in replaced:
         is_frozen = bool(run.tasks) and all(task.frozen for task in run.tasks.values())
         dropping.drop(board, run, Simple.OVERTAKEN if is_frozen else Replaced(run.local_time))
     runs.open_run(board, runs.new_run_for_trigger(board, job, Origin.TRIGGER, *firing), Simple.TRIGGERED)
-    if unstarted and isinstance(unstarted[-1].cause, Replaced):
-        job.notice = unstarted[-1].cause
+    if replaced and isinstance(replaced[-1].cause, Replaced):
+        job.notice = replaced[-1].cause
 
 
 def _waits_for_work_upstream(board: Board, run: Run) -> bool:

@@ -25,8 +25,10 @@ def next_in_turn(board: Board, job: JobState) -> Run | None:
             place = heapq.heappop(queue)
             run = board.history.get(place[-1])
             if run and run.stage is Stage.QUEUED and run.lane == lane:
-                found = None if job.to_wait_for(run) else run
-                passed_over += [] if found else [place]
+                if job.to_wait_for(run):
+                    passed_over.append(place)
+                else:
+                    found = run
         for place in passed_over:
             heapq.heappush(queue, place)
         if not queue:
@@ -40,7 +42,8 @@ def join(board: Board, run: Run, batch: Batch | None) -> None:
     """For a run that is about to open again. One whose long batch is still under way stays in that."""
     job = board.job_of(run)
     is_taken = run.is_one_of_many and run.batch in job.batches
-    if run.batch == batch or is_taken or (run.is_open and (run.lane or (batch and batch.parallel))):
+    would_change_lanes = run.is_open and (run.lane or (batch and batch.parallel))
+    if run.batch == batch or is_taken or would_change_lanes:
         return
     job.leave_batch(run)
     run.batch = batch

@@ -1,4 +1,13 @@
-"""Waiting on other jobs: admitting a run, and keeping its links up to date as those jobs change."""
+"""Waiting on other jobs: admitting a run, and keeping its links up to date as those jobs change.
+
+A run's *gate* is its dependency on other jobs, judged through its links. `admit` acts on the verdict: the run goes on
+waiting (NEEDS), joins the queue (QUEUED), or closes as BLOCKED or SKIPPED (UNMET). When an upstream moves, `announce`
+finds the open runs that watch it, and `revisit` the closed ones. `pair_again` then renews each link, and sends the
+run back to its gate if the verdict may now differ.
+
+Say `report` needs `load`, which fails. `report` closes as BLOCKED. A rerun of `load` renews the link, so `report` waits
+again, and is admitted when `load` succeeds.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,8 +23,8 @@ from easytask_tui.engine.model.runs import Run, Stage, TaskRun
 from easytask_tui.engine.model.waits import GROUP, ForGroup
 from easytask_tui.engine.rules import before_loading, runs, sensors, staleness, task_runs
 from easytask_tui.engine.rules.chains import along_the_chain
+from easytask_tui.engine.rules.link_views import dependency_of, seen_among
 from easytask_tui.engine.rules.pairing import pair
-from easytask_tui.engine.rules.seeing import dependency_of, seen_among
 from easytask_tui.schedule.series import DAY
 
 # Two jobs' days can differ by their zones and by when each starts.
@@ -46,7 +55,9 @@ def admit(board: Board, run: Run) -> None:
         staleness.take_run_inputs(board, run)
     if run.stage is Stage.NEEDS:
         let_in(board, run)
-    return runs.ask_for_turn(board, run) if run.stage is Stage.QUEUED else None
+    if run.stage is Stage.QUEUED:
+        runs.ask_for_turn(board, run)
+    return None
 
 
 def let_in(board: Board, run: Run) -> None:
@@ -65,7 +76,7 @@ def relink(board: Board, run: Run) -> None:
 
 
 def _gate_up_to_date(board: Board, run: Run) -> Condition:
-    """It is kept while the run waits, so that each change costs one upstream and not all."""
+    """The gate is kept while the run waits, so that each change costs one upstream and not all."""
     if run.progress.gate is None:
         relink(board, run)
         run.progress.gate = gate_of(board, run)
@@ -79,7 +90,10 @@ def _gate_up_to_date(board: Board, run: Run) -> Condition:
 
 def gate_of(board: Board, run: Run) -> Condition | None:
     """Its dependency on other jobs. When it runs again, it also waits for its last inputs. None until it is linked."""
-    if run.job.dependency is None or not (run.opener or run.links.keys() >= run.job.needed.keys()):
+    if run.job.dependency is None:
+        return None
+    is_linked = run.opener or run.links.keys() >= run.job.needed.keys()
+    if not is_linked:
         return None
     awaited = (
         each.name for each in run.inputs if not each.was_missing or staleness.is_under_way(board, run, each)
@@ -156,17 +170,17 @@ def revisit(board: Board, changed: Mapping[tuple[str, date], bool]) -> None:
 def revisit_what_is_blocked(board: Board, jobs: Iterable[JobState]) -> None:
     """Of any date, and however far down. For when these jobs have been switched on or off, or redefined."""
     for job in reachable(jobs, lambda each: board.dependents.get(each.name, ())):
-        for run in (
-            board.history.find(RunSearch(job.name, waiting=True, states=BAD))
-            if job.definition.upstreams
-            else ()
-        ):
-            board.to_pair |= {(run, name): None for name in run.links}
+        if job.definition.upstreams:
+            for run in board.history.find(RunSearch(job.name, waiting=True, states=BAD)):
+                board.to_pair |= {(run, name): None for name in run.links}
 
 
 def pair_again(board: Board, run: Run, name: str) -> None:
     job = board.job_of(run)
-    if not run.is_open and (job.removed or job.why_disabled() or board.history.newest_of(run) is not run):
+    stays_closed = not run.is_open and (
+        job.removed or job.why_disabled() or board.history.newest_of(run) is not run
+    )
+    if stays_closed:
         return
     run.progress.chains.pop(name, None)
     old, new = run.links[name], pair(board, run, name)
@@ -180,7 +194,9 @@ def pair_again(board: Board, run: Run, name: str) -> None:
             run.progress.relinked[name] = board.to_admit[run] = None
         elif _must_be_judged_again(board, run, has_moved=new != old):
             runs.send_back(board, run)
-    for task in [task for task in run.members.sensors.values() if task.may_resume] if run.is_admitted else ():
+    if not run.is_admitted:
+        return
+    for task in [task for task in run.members.sensors.values() if task.may_resume]:
         _resume_sensor(board, task)
         if task.state is State.BLOCKED and new != old and new.state is State.SUCCESS:
             board.to_review[task] = None  # the upstream's problem, which stood for this one, is over
@@ -190,22 +206,21 @@ def _must_be_judged_again(board: Board, run: Run, *, has_moved: bool) -> bool:
     if run.stage is Stage.UNMET:
         gate = gate_of(board, run)
         return has_moved or (gate is not None and gate.verdict().state is not run.state)
-    if run.stage not in (Stage.QUEUED, Stage.READY) or run.forced or run.ignores_upstream or run.is_running:
+    is_about_to_start = run.stage in (Stage.QUEUED, Stage.READY) and not run.is_running
+    if not is_about_to_start or run.forced or run.ignores_upstream:
         return False
-    if run.is_of_one_task and any(
-        task.forced for task in run.tasks.values()
-    ):  # it starts whatever its run does
-        return False
+    if run.is_of_one_task and any(task.forced for task in run.tasks.values()):
+        return False  # a forced task starts whatever its run does
     if staleness.are_outdated(board, run, run.inputs):
         return True
     return run.started_at is None and not holds_now(board, run)
 
 
 def _resume_sensor(board: Board, task: TaskRun) -> None:
-    """It ended because what it waits for was not due, or not done."""
-    if (
-        not task.run.terminated
-        and sensors.verdict_of(task, sensors.condition_of(board, task)).state is not task.state
-    ):
+    """For a sensor that ended because its upstream was not due, or not done. If that has changed, it waits again."""
+    if task.run.terminated:
+        return
+    verdict = sensors.verdict_of(task, sensors.condition_of(board, task))
+    if verdict.state is not task.state:
         runs.reopen(board, task.run)
         task_runs.clear(board, task, None)

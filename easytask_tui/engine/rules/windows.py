@@ -2,6 +2,9 @@
 
 The *parts* of a window are worked out whenever they are needed. The run's link is only to the one that decides: the
 last that is unfinished, else the worst, else the last. When it starts, each part is an input of its own.
+
+Say a daily `rollup` needs the 24 runs of an hourly `load`. It waits while any is unfinished, and is then BLOCKED if one
+has failed. A later rerun of any of the 24 makes it stale.
 """
 
 from collections.abc import Iterator
@@ -17,7 +20,7 @@ from easytask_tui.engine.model.links import NOT_DUE, Link
 from easytask_tui.engine.model.runs import Run
 from easytask_tui.engine.rules import work
 from easytask_tui.engine.rules.by_time import AtTime, latest_first, links_at
-from easytask_tui.engine.rules.seeing import link_to, seen_through, unless_being_replaced
+from easytask_tui.engine.rules.link_views import link_to, seen_through, unless_being_replaced
 from easytask_tui.schedule.days import JUST, Instant
 from easytask_tui.schedule.series import DAY
 
@@ -108,10 +111,8 @@ def runs_covering(board: Board, upstream: Run) -> Iterator[Run]:
     """Those whose window has it. It may also count for a trigger that overlapped it later that day."""
     for job in board.dependents.get(upstream.job.name, ()):
         if window := job.definition.window:
-            for run in board.history.find(
-                RunSearch(job.name, due=(upstream.due_at, upstream.due_at + window + DAY))
-            ):
-                if run.due_at - window < upstream.due_at or any(
-                    each.due_at == upstream.due_at for each in run.inputs
-                ):
+            search = RunSearch(job.name, due=(upstream.due_at, upstream.due_at + window + DAY))
+            for run in board.history.find(search):
+                is_in_its_window = run.due_at - window < upstream.due_at
+                if is_in_its_window or any(each.due_at == upstream.due_at for each in run.inputs):
                     yield run

@@ -1,4 +1,13 @@
-"""What a run is for: a trigger, a file or the upstream work that it follows, with some parameter values."""
+"""What a run is for: a trigger, a file or the upstream work that it follows, with some parameter values.
+
+That is its *piece of work*. Several runs may be for one piece: `Run.work` is the id of the first, and the newest
+counts. A follower's run also has a *root*, the run at the top of its chain of openers, whose time and values it shares.
+
+Say the 02:00 trigger of `load` opens run 7, which fails, and an operator forces run 9. Both have `work` 7, and now 9
+counts. The run of a follower that 9 opens has 9 as its root. A force with `-p region=eu` would be another piece.
+
+Nothing here changes the board.
+"""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -75,11 +84,14 @@ def current_run(board: Board, job: JobState, *, means_today: bool = False) -> Ru
     run, today = job.current, board.today(job)
     if means_today and run and run.lane:  # a backfill that has turns of its own
         run = next(iter(job.working_in(None)), job.latest)
-        run = None if run and run.lane and run.run_date < today else run
+        if run and run.lane and run.run_date < today:
+            run = None
     if run is None or run.needs_attention or run.members.busy or run.run_date >= today:
         return run
     has_ended_today = job.definition.days.date_of(run.finished_at or 0) == today
-    return run if has_ended_today and not means_today and _is_for_the_latest_trigger(board, run) else None
+    if has_ended_today and not means_today and _is_for_the_latest_trigger(board, run):
+        return run
+    return None
 
 
 def _is_for_the_latest_trigger(board: Board, run: Run) -> bool:
@@ -91,23 +103,24 @@ def _is_for_the_latest_trigger(board: Board, run: Run) -> bool:
 
 
 def trigger_ahead_of(board: Board, run: Run) -> Instant | None:
-    """The first trigger of its date, if it was forced before that. Then it is not that trigger's run."""
-    job = board.job_of(run)
-    if (
-        run.origin not in (Origin.FORCED, Origin.MADE_UP)
-        or run.has_custom_params
-        or job.definition.schedule is None
-    ):
+    """The first trigger of the run's date, if the run was forced before that. It does not do that trigger's work."""
+    schedule = board.job_of(run).definition.schedule
+    if schedule is None or run.has_custom_params or run.origin not in (Origin.FORCED, Origin.MADE_UP):
         return None
-    if (board.history.get(run.work) or run).origin is not Origin.FORCED:
+    first_of_its_work = board.history.get(run.work) or run
+    if first_of_its_work.origin is not Origin.FORCED:
         return None
-    first = job.definition.schedule.next_after(run.job.days.start_of(run.run_date) - JUST)
-    return first.at if first and first.run_date == run.run_date and run.due_at < first.at else None
+    first = schedule.next_after(run.job.days.start_of(run.run_date) - JUST)
+    if first and first.run_date == run.run_date and run.due_at < first.at:
+        return first.at
+    return None
 
 
 def values_behind(board: Board, run: Run) -> Mapping[str, str]:
     """Its parameters, and any custom ones of the run that it follows, which it need not declare."""
-    return root_of(board, run).params | run.params if run.has_custom_params else run.params
+    if run.has_custom_params:
+        return root_of(board, run).params | run.params
+    return run.params
 
 
 def has_the_values_of(board: Board, run: Run, other: Run) -> bool:
@@ -133,11 +146,8 @@ def _has_chosen_values(board: Board, run: Run) -> bool:
 
 def can_do_the_work_of(board: Board, run: Run, other: Run) -> bool:
     """Whether nothing tells two runs of a job apart, so that one of them is enough."""
-    if (run.run_date, run.params, run.has_custom_params) != (
-        other.run_date,
-        other.params,
-        other.has_custom_params,
-    ):
+    has_the_same_values = run.params == other.params and run.has_custom_params == other.has_custom_params
+    if run.run_date != other.run_date or not has_the_same_values:
         return False
     if root_of(board, run).file or root_of(board, other).file:
         return False
@@ -148,9 +158,8 @@ def can_do_the_work_of(board: Board, run: Run, other: Run) -> bool:
 
     for job in (each.definition for each in reachable([board.job_of(run)], opened_by)):
         for text in _times_in(job):
-            if text_on(text, time_of(board, run), job, None) != text_on(
-                text, time_of(board, other), job, None
-            ):
+            own, others = (text_on(text, time_of(board, each), job, None) for each in (run, other))
+            if own != others:
                 return False
     return True
 
@@ -183,7 +192,7 @@ def leading_to(board: Board, run: Run) -> list[Run]:
 
 
 def _runs_before(board: Board, run: Run) -> Iterator[Run]:
-    """Not its job's earlier runs, or one rerun would count for ever."""
+    """Not its job's earlier runs under `depends_on_past`, or whoever reran one would have asked for all later ones."""
     inputs = [*run.inputs, *(each for task in run.tasks.values() for each in task.inputs)]
     ids = [
         *(link.run_id for link in run.links.values()),

@@ -17,7 +17,7 @@ from easytask_tui.engine.model.files import RunFile
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval
-from easytask_tui.engine.rules import arrivals, calls, triggers, upstreams
+from easytask_tui.engine.rules import arrivals, call_lookup, triggers, upstreams
 from easytask_tui.schedule.days import JUST, Instant
 
 UNKNOWN_DURATION = 1.0
@@ -47,7 +47,7 @@ class Simulation:
         self._order = count()
         self._asked: dict[str, dict[str, str]] = {}  # by full name, the keys that others read
         self._versions_read: set[str] = set()
-        engine.board.draws_rows = engine.board.looks_at_files = False
+        engine.board.draws_rows = engine.board.scans_files = False
         engine.board.slots.look_again()
         decided = engine.changes.attempts
         for instruction in [each for each in engine.live_instructions() if each.key not in decided]:
@@ -117,7 +117,9 @@ class Simulation:
             self.launches += [each for each in changes.instructions if isinstance(each, Launch)]
 
     def _answer(self, tasks: Iterable[TaskRun]) -> None:
-        for task in tasks if self.assumptions.approves else ():
+        if not self.assumptions.approves:
+            return
+        for task in tasks:
             if isinstance(task.wait, ForApproval):
                 rejects = task.full_name in self.assumptions.failing and not task.definition.has_work
                 answer = Reject if rejects else Approve
@@ -140,7 +142,7 @@ class Simulation:
         heapq.heappush(self._endings, (ended.at, next(self._order), ended))
 
     def _ending(self, launch: Launch, run: Run, began: Instant) -> Ended:
-        task, callers = launch.task, list(calls.steps_above(self.engine.board, run))
+        task, callers = launch.task, list(call_lookup.steps_above(self.engine.board, run))
         names = [
             task.full_name,
             launch.full_name,

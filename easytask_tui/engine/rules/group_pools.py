@@ -7,17 +7,15 @@ from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.runs import Run, TaskRun
 from easytask_tui.engine.model.shares import Within, as_they_are
 from easytask_tui.engine.model.waits import ForCall, ForItems, ForSlot, ForTasks, Resource
-from easytask_tui.engine.rules import calls
+from easytask_tui.engine.rules import call_lookup
 
 
 def holders(board: Board, run: Run) -> list[Run]:
     """The runs whose slots a step of this one uses: itself, and those that have called it."""
-    waiting = (
-        takewhile(lambda step: isinstance(step.wait, ForCall), calls.steps_above(board, run))
-        if run.caller
-        else ()
-    )
-    chain = (run, *(step.run for step in waiting))
+    chain = [run]
+    if run.caller:
+        waiting = takewhile(lambda step: isinstance(step.wait, ForCall), call_lookup.steps_above(board, run))
+        chain += (step.run for step in waiting)
     return [each for each in chain if each.has_turn and board.job_of(each).definition.pool]
 
 
@@ -28,7 +26,9 @@ def shares_of(board: Board, run: Run) -> dict[str, Within]:
         job = board.job_of(holder).definition
         for name in job.pool:
             # Enough for any one step. Otherwise two runs could each hold too little, and wait for the other.
-            amount = max(each.most_taken.get(name, 0) for each in (job, *calls.jobs_called_by(board, job)))
+            amount = max(
+                each.most_taken.get(name, 0) for each in (job, *call_lookup.jobs_called_by(board, job))
+            )
             if size := board.policy.pools.get(name):
                 found[name] = (*found.get(name, ()), (holder.id, min(amount, size)))
     return found
@@ -44,7 +44,9 @@ def note_as_held(board: Board, run: Run) -> None:
 def take_again(board: Board, run: Run) -> None:
     """After a restart or a refresh."""
     board.slots.release(run.id)
-    for name, within in shares_of(board, run).items() if run.holds_pool else ():
+    if not run.holds_pool:
+        return
+    for name, within in shares_of(board, run).items():
         if within[0][0] == run.id:
             board.slots.hold(name, (within[0], *as_they_are(within[1:])))
 
@@ -58,7 +60,9 @@ def release(board: Board, run: Run) -> None:
 
 def release_if_waiting(board: Board, run: Run) -> None:
     """What it waits for may need the same slots."""
-    for holder in holders(board, run) if run.holds_pool or run.caller else ():
+    if not (run.holds_pool or run.caller):
+        return
+    for holder in holders(board, run):
         if holder.holds_pool and _only_wait(board, holder.members.busy.values()):
             release(board, holder)
 
@@ -73,7 +77,7 @@ def _waits_for_another_run(board: Board, task: TaskRun) -> bool:
             return resource in (Resource.PAST, Resource.MEMBER)
         case ForItems() if task.items and task.items.busy:
             return _only_wait(board, task.items.busy.values())
-        case ForCall() if (called := calls.called_by(board, task)) and called.is_open:
+        case ForCall() if (called := call_lookup.called_by(board, task)) and called.is_open:
             busy = called.members.busy
             return not called.has_turn or bool(busy and _only_wait(board, busy.values()))
     return isinstance(task.wait, ForTasks)

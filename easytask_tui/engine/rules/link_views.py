@@ -1,4 +1,9 @@
-"""What a link shows: a run of another job, or a member of it, as a condition sees it."""
+"""What a link shows: a run of another job, or a member of it, as a condition sees it.
+
+That is not always its own state. A result that is about to be made again counts as unfinished, so that nothing starts
+on it. Say `mid` follows `up`, both have succeeded, and `up` is forced. The run of `mid` is still SUCCESS, but a link to
+it shows "still to come, via up" (`unless_being_replaced`).
+"""
 
 from collections.abc import Iterator, Mapping, Set
 
@@ -28,11 +33,9 @@ def seen_in(upstream: Run, full_name: str) -> Seen:
         return link_to(upstream).seen
     if (task := upstream.tasks.get(member)) is None:
         # A queued backfill has yet to get its members. Any other run opened before this one was defined.
-        return (
-            Seen(State.IDLE)
-            if upstream.is_open
-            else Seen(State.SKIPPED, undone=upstream.undone or Undone.MISSED)
-        )
+        if upstream.is_open:
+            return Seen(State.IDLE)
+        return Seen(State.SKIPPED, undone=upstream.undone or Undone.MISSED)
     if task.stale and upstream.rerun_when_done:
         return Seen(State.ACTIVE)
     is_kept_back = task.state is State.BLOCKED and not upstream.is_admitted
@@ -68,7 +71,9 @@ def _only_about(expression: Expression | None, jobs: Set[str], *, negated: bool)
     if isinstance(expression, And | Or):
         operands = [_only_about(each, jobs, negated=negated) for each in expression.operands]
         kept, needs_all = tuple(filter(None, operands)), isinstance(expression, And) != negated
-        return None if not kept or (needs_all and None in operands) else type(expression)(kept)
+        if not kept or (needs_all and None in operands):
+            return None
+        return type(expression)(kept)
     return expression if all(name.partition("/")[0] in jobs for name in names(expression)) else None
 
 
@@ -78,12 +83,11 @@ def behind(seen: Seen, due: Link, via: str, further_up: Link) -> Link:
     return Link(
         state,
         undone,
-        None,
-        due.due_at,
-        due.run_date,
-        further_up.via or via,
-        further_up.upstream_run_id,
-        further_up.work,
+        due_at=due.due_at,
+        run_date=due.run_date,
+        via=further_up.via or via,
+        via_run_id=further_up.upstream_run_id,
+        work=further_up.work,
     )
 
 
@@ -108,16 +112,19 @@ def unless_being_replaced(board: Board, link: Link) -> Link:
 
 
 def may_open(board: Board, job: JobState, upstream: Run) -> bool:
-    """Unless it is disabled. One upstream run opens at most one run of a follower."""
+    """Whether `upstream` may open a run of this job, were that enabled. It opens at most one of each follower."""
     return (
         job.is_follower
         and upstream.opens_followers
         and upstream.caller is None
         and upstream.origin is not Origin.OVERLAPPED
-        and not (
-            upstream.file and upstream.was_cancelled and upstream.undone is Undone.DISABLED
-        )  # it fires again
+        and not _will_fire_again(upstream)
         and job.name not in upstream.followed_by
         and job.definition.runs_on(upstream.run_date)
         and board.history.counts(upstream)
     )
+
+
+def _will_fire_again(run: Run) -> bool:
+    """A file whose run was cancelled by disabling gets another once its job is enabled."""
+    return run.file is not None and run.was_cancelled and run.undone is Undone.DISABLED

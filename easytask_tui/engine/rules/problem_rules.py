@@ -1,4 +1,17 @@
-"""Which results are problems. One cause is one problem: what it blocks opens none."""
+"""Which results are problems.
+
+One cause is one problem. A bad result opens a problem, unless another problem already stands for it:
+
+    a group that failed         its members have the problems
+    a step whose call failed    the called run has
+    what is BLOCKED             whatever blocks it has
+
+The last holds only while the blocker's problem lasts until a repair. If it can end without one, or there is none,
+the blocked run gets a problem of its own.
+
+Say `load` fails, and blocks `report`. There is one problem, on `load`. Had `load` been disabled, which is no problem,
+`report` would have one. `problem_fixes` says what ends each kind, and `problems` keeps the list.
+"""
 
 from easytask_tui.definitions.states import BAD, FINISHED, State
 from easytask_tui.engine.model import causes
@@ -10,7 +23,16 @@ from easytask_tui.engine.model.links import Link
 from easytask_tui.engine.model.problems import Occurrence, ProblemKind
 from easytask_tui.engine.model.runs import Run, TaskRun, was_not_due
 from easytask_tui.engine.model.waits import ForApproval, ForCall, ForGroup, ForTasks
-from easytask_tui.engine.rules import calls, dropping, fixing, past, problems, sensors, task_runs, upstreams
+from easytask_tui.engine.rules import (
+    call_lookup,
+    dropping,
+    past,
+    problem_fixes,
+    problems,
+    sensors,
+    task_runs,
+    upstreams,
+)
 
 _OF_A_RESULT = {
     State.FAILED: ProblemKind.FAILED,
@@ -36,12 +58,17 @@ def review(board: Board, node: Run | TaskRun) -> None:
     kind = _kind_of_task_run(board, node) if isinstance(node, TaskRun) else _kind_of_run(board, node)
     if kind and _is_left_to_its_caller(board, node, kind):
         kind = None
-    if node.state is State.SUCCESS or (isinstance(node, TaskRun) and node.ignored) or was_not_due(node):
-        return fixing.fix(board, node)
-    for problem in board.problems.of_name(name) if may_withdraw else ():
-        if problem.kind is not kind and problem.kind in (_ONE_AT_A_TIME if kind else {ProblemKind.BLOCKED}):
-            problems.withdraw(board, problem.kind, name, node.id, is_fixed=False)
-    return _report(board, kind, node) if kind else None
+    is_ignored = isinstance(node, TaskRun) and node.ignored
+    if node.state is State.SUCCESS or is_ignored or was_not_due(node):
+        return problem_fixes.fix(board, node)
+    if may_withdraw:
+        outdated_kinds = _ONE_AT_A_TIME if kind else {ProblemKind.BLOCKED}
+        for problem in board.problems.of_name(name):
+            if problem.kind is not kind and problem.kind in outdated_kinds:
+                problems.withdraw(board, problem.kind, name, node.id, is_fixed=False)
+    if kind:
+        _report(board, kind, node)
+    return None
 
 
 def _is_left_to_its_caller(board: Board, node: Run | TaskRun, kind: ProblemKind) -> bool:
@@ -53,7 +80,7 @@ def _is_left_to_its_caller(board: Board, node: Run | TaskRun, kind: ProblemKind)
     return any(
         (is_a_failure and board.definition_of(step).ignore_failure)
         or (step.run.job.success_when and not step.run.is_alone)
-        for step in calls.steps_above(board, run)
+        for step in call_lookup.steps_above(board, run)
         if isinstance(step.wait, ForCall) or isinstance(step.cause, causes.Called)
     )
 
@@ -73,7 +100,7 @@ def _report(board: Board, kind: ProblemKind, node: Run | TaskRun) -> None:
     needs_no_alert = (
         isinstance(cause, _BY_OPERATORS | causes.MembersFailed) or cause is Simple.UNFINISHED_IN_BACKUP
     )
-    if isinstance(node, Run) and isinstance(cause, fixing.OF_TRIGGERS):
+    if isinstance(node, Run) and isinstance(cause, problem_fixes.OF_TRIGGERS):
         problems.report(
             board,
             kind,
@@ -123,27 +150,26 @@ def _kind_of_run(board: Board, run: Run) -> ProblemKind | None:
 def _kind_of_dropped(board: Board, run: Run) -> ProblemKind:
     latest = board.job_of(run).latest
     is_replaced_today = isinstance(run.cause, causes.Replaced) and latest and latest.run_date == run.run_date
-    return (
-        ProblemKind.OVERLAPPED
-        if is_replaced_today or isinstance(run.cause, causes.Overlapped)
-        else ProblemKind.MISSED
-    )
+    if is_replaced_today or isinstance(run.cause, causes.Overlapped):
+        return ProblemKind.OVERLAPPED
+    return ProblemKind.MISSED
 
 
 def _is_kept_back_by_problems(board: Board, run: Run) -> bool:
     if (gate := upstreams.gate_of(board, run)) is None:
         return False
-    blocking = (name for name in gate.lacking() if gate.seen[name].needs_repair)
-    return all(
-        (member and _has_failed_for_good(board, gate.seen[name], run.links[job]))
-        or _has_a_problem(board, job, run.links[job])
-        for name in blocking
-        for job, _, member in [name.partition("/")]
-    )
+    for name in gate.lacking():
+        if not gate.seen[name].needs_repair:
+            continue
+        job, _, member = name.partition("/")
+        is_a_failed_member = member and _has_failed_for_good(board, gate.seen[name], run.links[job])
+        if not (is_a_failed_member or _has_a_problem(board, job, run.links[job])):
+            return False
+    return True
 
 
 def _has_failed_for_good(board: Board, seen: Seen, link: Link) -> bool:
-    """Then it has a problem, unless that closes by itself, or only its group's result counts."""
+    """Whether an upstream's failure is a problem until it is repaired. Not with `self_healing` or `success_when`."""
     upstream = board.history.get(link.run_id)
     return (
         seen.state in BAD
@@ -168,13 +194,10 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
         link = task.run.links.get(job) if is_sensor else None
         if seen.state is State.SKIPPED and seen.undone is Undone.DISABLED:
             return False
-        if (
-            link
-            and seen.needs_repair
-            and not _has_failed_for_good(board, seen, link)
-            and not _has_a_problem(board, job, link)
-        ):
-            return False
+        if link and seen.needs_repair:
+            is_reported = _has_failed_for_good(board, seen, link) or _has_a_problem(board, job, link)
+            if not is_reported:
+                return False
     return True
 
 
@@ -194,9 +217,12 @@ def _has_an_earlier_problem(board: Board, task: TaskRun, needs: causes.NeedsPrev
         is_in_line = earlier is None or past.is_in_line_with(board, earlier, task.run)
         return each.due_at <= needs.at.timestamp() and is_in_line
 
+    def blocks_it(each: Occurrence) -> bool:
+        is_in_its_past = each.run_id == needs.run_id or (is_further_back and is_before_it(each))
+        return bool(is_in_its_past and (not each.member or task.name in job.with_downstream([each.member])))
+
     return any(
-        (each.run_id == needs.run_id or (is_further_back and is_before_it(each)))
-        and (not each.member or task.name in job.with_downstream([each.member]))
+        blocks_it(each)
         for problem in board.problems.of_job(job.name)
         if problem.kind in _ONE_AT_A_TIME or problem.kind is ProblemKind.MISSED
         for each in problem.occurrences.values()
@@ -210,18 +236,16 @@ def _has_a_problem(board: Board, name: str, link: Link) -> bool:
         upstream = board.jobs.get(link.via or name)
         if link.due_at is None or upstream is None or upstream.definition.self_healing:
             return False
+        # Of triggers that were missed together, only the last has a record.
         later = board.history.first(RunSearch(upstream.name, due=(link.due_at, board.now)))
         return bool(
             later
-            and isinstance(later.cause, fixing.OF_TRIGGERS)
+            and isinstance(later.cause, problem_fixes.OF_TRIGGERS)
             and later.cause.first.timestamp() <= link.due_at
         )
     waits_to_be_enabled = run.wait is not None and board.job_of(run).why_disabled()
-    if (
-        run.job.self_healing
-        or waits_to_be_enabled
-        or isinstance(run.cause, causes.Overlapped | causes.Replaced)
-    ):
+    may_end_by_itself = run.job.self_healing or isinstance(run.cause, causes.Overlapped | causes.Replaced)
+    if may_end_by_itself or waits_to_be_enabled:
         return board.problems.names_run(run.job.name, run.id)
     return run.state in BAD or (run.state is State.SKIPPED and not dropping.is_excused(board, run))
 
@@ -236,7 +260,7 @@ def review_staleness(board: Board, run: Run) -> None:
 
 
 def review_question(board: Board, task: TaskRun) -> None:
-    """It is a problem for just as long as it is asked. Its one alert was sent when it was."""
+    """A question is a problem until it is answered. Its one alert was sent when it was asked."""
     asked = task.wait.asked if isinstance(task.wait, ForApproval) else None
     problem = board.problems.get(ProblemKind.APPROVAL, task.full_name)
     known = problem.occurrences.get(task.id) if problem else None

@@ -1,4 +1,11 @@
-"""What a good result fixes, by the kind of problem."""
+"""What a good result fixes, by the kind of problem.
+
+A problem names one or more runs, each in an `Occurrence`. A good result is tried against each of those, with the tests
+in `FIXED_BY`, and the problem ends when none is left.
+
+Say `load` failed on Monday and on Tuesday, which is one problem. A rerun of Monday fixes only Monday. Wednesday's
+success fixes neither, unless the job is `self_healing`.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,7 +16,7 @@ from easytask_tui.engine.model import causes
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.problems import NO_RUN, Occurrence, Problem, ProblemKind
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun, was_not_due
-from easytask_tui.engine.rules import calls, problems, work
+from easytask_tui.engine.rules import call_lookup, problems, work
 from easytask_tui.schedule.calendars import why_excluded
 
 OF_TRIGGERS = causes.Missed | causes.SkippedByRestore  # one record stands for many
@@ -37,7 +44,7 @@ def _is_that_work(case: Case) -> bool:
         return False
     if run.is_alone:
         return named.is_alone and named.run_date == run.run_date
-    # A second force may be for other work than the first, which no trigger or file stands behind.
+    # If no trigger or file stands behind a force, a second force may be meant for other work.
     ran_nothing = case.problem.kind in (ProblemKind.BLOCKED, ProblemKind.MISSED)
     return named.work == run.work and (named.is_for_a_trigger or run.origin is Origin.MADE_UP or ran_nothing)
 
@@ -55,11 +62,10 @@ def _heals_by_itself(case: Case) -> bool:
         return False
     # A run for one region does not fix the failure of a run for another, nor a trigger that of a call.
     earlier = case.board.history.get(case.named.run_id)
-    return (
-        earlier is None
-        or earlier.is_record
-        or ((earlier.params == case.run.params or not case.run.params) and not earlier.caller)
-    )
+    if earlier is None or earlier.is_record:
+        return True
+    has_its_values = earlier.params == case.run.params or not case.run.params
+    return has_its_values and not earlier.caller
 
 
 def _can_stand_for_it(case: Case) -> bool:
@@ -78,11 +84,9 @@ def _is_current(case: Case) -> bool:
 def _is_no_longer_late(case: Case) -> bool:
     run, named = case.run, case.named
     if isinstance(named.cause, causes.TooQuick):  # its success is the problem
-        return (
-            named.cause not in _node_of(run, named).warnings
-            if named.run_id == run.id
-            else _is_that_work(case)
-        )
+        if named.run_id == run.id:
+            return named.cause not in _node_of(run, named).warnings
+        return _is_that_work(case)
     if named.run_id >= run.id or run.is_alone:
         return _is_that_work(case)
     return named.run_date == run.run_date and not run.has_custom_params
@@ -120,19 +124,17 @@ def fix(board: Board, node: Run | TaskRun) -> None:
     has_succeeded = node.state is State.SUCCESS
     if run.job.calls:
         _fix_its_calls(board, node, run)
-    for problem in (
+    its_problems = (
         board.problems.of_job(run.job.name) if node is run else board.problems.of_name(node.full_name)
-    ):
+    )
+    for problem in its_problems:
         if run.is_record and problem.kind is not ProblemKind.STALE:  # it only takes the place of a stale run
             continue
         if problem.kind is ProblemKind.MISSED and node is run:
             _count_down(board, problem)
         tests = FIXED_BY.get(problem.kind, ())
-        if (
-            problem.ended_at is not None
-            or not tests
-            or (problem.kind is ProblemKind.STALE and node is not run)
-        ):
+        needs_the_whole_run = problem.kind is ProblemKind.STALE and node is not run
+        if problem.ended_at is not None or not tests or needs_the_whole_run:
             continue
         named = (each for each in problem.occurrences.values() if each.id != NO_RUN)
         cases = [Case(board, run, problem, each, has_succeeded) for each in named]
@@ -149,12 +151,12 @@ def _fix_its_calls(board: Board, node: Run | TaskRun, run: Run) -> None:
 
     def is_its_own(named: Occurrence) -> bool:
         called = board.history.get(named.run_id or None) if named.due_at == run.due_at else None
-        steps = calls.steps_above(board, called) if called and not called.is_open else ()
+        steps = call_lookup.steps_above(board, called) if called and not called.is_open else ()
         same_work = (step for step in steps if step.run.work == run.work and step.run.id <= run.id)
         return any(node is run or step.whole.full_name == node.full_name for step in same_work)
 
     is_stale = node.is_stale if isinstance(node, Run) else node.stale
-    for job in calls.jobs_called_by(board, run.job):
+    for job in call_lookup.jobs_called_by(board, run.job):
         for problem in board.problems.of_job(job.name):
             if FIXED_BY.get(problem.kind) is _REDONE or (problem.kind is ProblemKind.STALE and not is_stale):
                 problems.remove(board, problem, list(filter(is_its_own, problem.occurrences.values())))

@@ -16,9 +16,9 @@ from easytask_tui.engine.model.parameters import checked
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.model.waits import ForCall
 from easytask_tui.engine.rules import (
-    calls,
+    call_lookup,
     incidents,
-    launching,
+    new_attempts,
     parameters,
     published,
     reruns,
@@ -38,12 +38,14 @@ def start(board: Board, step: TaskRun, name: str) -> None:
         task_runs.finish(board, step, State.REJECTED, CannotCall(name, str(refusal)))
         return incidents.of_task(board, step)
     asked = _digest(step, params)
-    last = calls.called_by(board, step)
-    is_the_same = step.call and last and (last.job.name, step.call.asked) == (name, asked)
-    called = last if last and is_the_same and _goes_on(board, step, last) else _open(board, step, job, params)
+    last = call_lookup.called_by(board, step)
+    asks_the_same = step.call and last and (last.job.name, step.call.asked) == (name, asked)
+    called = last if asks_the_same else None
+    if called is None or not _goes_on(board, step, called):
+        called = _open(board, step, job, params)
     step.call = Call(called.id, asked)
     board.calls_to_follow[called] = None
-    return launching.start_attempt(board, step, ForCall(name, called.id))
+    return new_attempts.start_attempt(board, step, ForCall(name, called.id))
 
 
 def _digest(step: TaskRun, params: dict[str, str]) -> str:
@@ -89,7 +91,10 @@ def _params_for(board: Board, step: TaskRun, job: JobState) -> dict[str, str]:
 
 
 def _goes_on(board: Board, step: TaskRun, called: Run) -> bool:
-    """It repairs a run that went wrong, and takes the result of one that has been rerun since it last looked."""
+    """Whether the step can go on with its last called run. If that went wrong, this starts its repair.
+
+    A good result will do only if it is new: the run has been rerun since the step took its last.
+    """
     assert step.call
     if called.is_open:
         return not called.terminated
@@ -123,6 +128,6 @@ def _for_the_same_work(board: Board, step: TaskRun) -> Run | None:
     earlier = board.history.find(of_work(run), newest_first=True) if run.work != run.id else []
     for member in filter(None, (each.tasks.get(step.name) for each in (run, *earlier))):
         same = member if step.item is None else member.items and member.items.by_text.get(step.item)
-        if same and (called := calls.called_by(board, same)):
+        if same and (called := call_lookup.called_by(board, same)):
             return called
     return None

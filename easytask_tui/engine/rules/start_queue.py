@@ -5,29 +5,17 @@ from dataclasses import replace
 from easytask_tui.definitions.dating import lacks_a_previous_trigger
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import (
-    BeganElsewhere,
-    Cause,
-    FileFate,
-    NoValue,
-    OfFile,
-    Simple,
-)
+from easytask_tui.engine.model.causes import BeganElsewhere, Cause, FileFate, NoValue, OfFile, Simple
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.runs import TaskRun
 from easytask_tui.engine.model.slots import MOST_OVERTAKEN, Limit, times_overtaken
-from easytask_tui.engine.model.waits import (
-    ForHold,
-    ForSlot,
-    Queued,
-    Resource,
-)
+from easytask_tui.engine.model.waits import ForHold, ForSlot, Queued, Resource
 from easytask_tui.engine.rules import (
-    calling,
+    call_starts,
     file_runs,
     incidents,
     items,
-    launching,
+    new_attempts,
     parameters,
     places,
     problems,
@@ -51,7 +39,7 @@ def start_next(board: Board) -> bool:
     elif not (task_runs.is_stopped_by_a_flag(board, task) or task_runs.asks_for_approval(board, task)):
         if task.state is State.FREEZE or task.state is State.PASSIVE:  # that was lifted while it queued
             task_runs.wait(board, task, task.wait)
-        sensors.look_before_the_command(board, task)
+        sensors.check_before_the_command(board, task)
         before = task.inputs
         staleness.take_inputs(board, task)
         if task.items and staleness.are_outdated(board, task, before):
@@ -124,8 +112,8 @@ def _go_ahead(board: Board, task: TaskRun) -> None:
     if source is None or task.item is not None or definition.wait_for:
         _count_overtaking(board, task)
         if definition.call:
-            return calling.start(board, task, definition.call)
-        return launching.start_attempt(board, task)
+            return call_starts.start(board, task, definition.call)
+        return new_attempts.start_attempt(board, task)
     if items.begin(board, task, published.list_for(board, task, source)):
-        launching.show_run_as_running(board, task.run)
+        new_attempts.show_run_as_running(board, task.run)
     return None

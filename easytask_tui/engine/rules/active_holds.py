@@ -51,8 +51,9 @@ def review(board: Board, scope: str) -> None:
     board.slots.look_again_at_pools()  # what is held has no claim on one
     if job := board.jobs.get(job_name):
         board.touch_flags(job, member or None)
-    for each in () if job_name else board.jobs.values():  # for the next run that their rows show
-        board.rows_to_draw.setdefault(each, set())
+    if not job_name:  # a hold on a host or on everything may change the next run that any row shows
+        for each in board.jobs.values():
+            board.rows_to_draw.setdefault(each, set())
 
 
 def _end_of(hold: Hold) -> float:

@@ -4,23 +4,12 @@ from datetime import UTC, datetime
 
 from easytask_tui.definitions.dating import task_on
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.attempts import (
-    ITEM,
-    LINE,
-    Launch,
-)
+from easytask_tui.engine.model.attempts import ITEM, LINE, Launch
 from easytask_tui.engine.model.board import Board
-from easytask_tui.engine.model.causes import (
-    InProgress,
-)
+from easytask_tui.engine.model.causes import InProgress
 from easytask_tui.engine.model.runs import Attempt, Run, Stage, TaskRun
 from easytask_tui.engine.model.timers import Due
-from easytask_tui.engine.model.waits import (
-    ForCall,
-    ForTasks,
-    Sensing,
-    awaited_by,
-)
+from easytask_tui.engine.model.waits import ForCall, ForTasks, Sensing, awaited_by
 from easytask_tui.engine.rules import (
     attempts,
     durations,
@@ -111,7 +100,8 @@ def launch_of(board: Board, task: TaskRun) -> Launch | None:
     if isinstance(task.wait, Sensing):
         definition = sensors.for_a_runner(definition, task.wait.until - task.attempt.decided_at)
     file = work.file_of(board, run)
-    path, line = (None, {LINE: file.path}) if file and file.is_line else (file.path if file else None, {})
+    path = file.path if file and not file.is_line else None
+    line = {LINE: file.path} if file and file.is_line else {}
     finder = task.whole if not (run.file and path) and sensors.has_found_a_file(board, task.whole) else None
     return Launch(
         key=task.attempt.key,

@@ -65,13 +65,14 @@ def refuse(
     for run in runs:
         for task in repeats.guarded_in(board, run):
             name = task.full_name if item is None else name_of_item(task.full_name, item)
-            is_open = (chosen is None or task.name in chosen) and not {name, task.full_name} & {
-                *permitted,
-                *found,
-            }
-            if item is None and run.tasks and any(split_item(each)[0] == name for each in permitted):
+            is_chosen = chosen is None or task.name in chosen
+            is_dealt_with = not {name, task.full_name}.isdisjoint([*permitted, *found])
+            names_an_item = (
+                item is None and run.tasks and any(split_item(each)[0] == name for each in permitted)
+            )
+            if not is_chosen or is_dealt_with or names_an_item:
                 continue
-            if is_open and (cause := repeats.why_not(board, run, task.name, item)):
+            if cause := repeats.why_not(board, run, task.name, item):
                 found[name] = describe(cause)
     if found:
         name, words = next(iter(found.items()))

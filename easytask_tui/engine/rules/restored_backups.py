@@ -13,7 +13,16 @@ from easytask_tui.engine.model.changes import WrittenOff
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.engine.model.waits import ForItems
-from easytask_tui.engine.rules import attempts, dropping, items, repeats, runs, task_runs, triggers, watching
+from easytask_tui.engine.rules import (
+    attempts,
+    dropping,
+    file_scans,
+    items,
+    repeats,
+    runs,
+    task_runs,
+    triggers,
+)
 
 _NO_STATUS = "it was running in the backup that was restored, and its status is not here"
 
@@ -24,7 +33,7 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
     board.to_pair.clear()
     skipped = {name: count for name, job in board.jobs.items() if (count := _skip_triggers(board, job))}
     for job in board.jobs.values():
-        watching.write_off(board, job)
+        file_scans.write_off(board, job)
         repeats.note_restore(board, job)
     unfinished = [
         run for job in board.jobs.values() for run in (*job.open_runs(), *job.alone.values()) if run.is_open
@@ -37,9 +46,10 @@ def write_off(board: Board, ends: Mapping[str, Ended], settle: Callable[[], None
         lost = Ended(key, board.now, Ending.LOST, detail=_NO_STATUS)
         attempts.apply_report(board, Unheard(key, board.now) if task in elsewhere else ends.get(key) or lost)
     going_on = {task.whole for task in elsewhere}
-    for member in [
+    fanned_out = [
         each for run in board.history for each in run.members.fanned_out.values() if each not in going_on
-    ]:
+    ]
+    for member in fanned_out:
         items.gather(board, member)
         if isinstance(member.wait, ForItems):
             task_runs.finish(board, member, State.TERMINATED, Simple.UNFINISHED_IN_BACKUP)
