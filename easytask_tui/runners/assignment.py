@@ -90,9 +90,8 @@ def _upstream_values(launch: Launch) -> str:
 
     def values_of(member: UpstreamValues) -> Iterator[tuple[str, str]]:
         for key, value in member.values.items():
-            is_an_array = member.is_collected and value.startswith(
-                "["
-            )  # so not the `file` that it waited for
+            # The `file` that it waited for is no array, even among collected values.
+            is_an_array = member.is_collected and value.startswith("[")
             yield key, value if is_an_array else _as_json(value)
 
     return as_object((each.member, as_object(values_of(each))) for each in launch.upstream)
@@ -104,7 +103,9 @@ def _as_json(text: str) -> str:
 
 def _refuse_large_values(launch: Launch) -> None:
     """Here, so that they are not sent to a host that could only say "Argument list too long"."""
-    for name, text in launch.task.env.items() if launch.values else ():
+    if not launch.values:
+        return
+    for name, text in launch.task.env.items():
         sizes = {
             each: len(launch.values[each].encode()) for each in placeholders(text) if each in launch.values
         }

@@ -89,12 +89,10 @@ def environment_for(
     awaited = None
     if watch := order["watch"]:
         as_text = () if watch["is_path"] else (*_NEVER_PATTERNS, *order["secrets"])
-        pieces = (
-            (file_syntax.as_text(required(piece)) if piece in as_text else required(piece))
-            if index % 2
-            else piece
-            for index, piece in enumerate(watch["pattern"])
-        )
+        pieces = list(watch["pattern"])
+        for index in range(1, len(pieces), 2):
+            name = pieces[index]
+            pieces[index] = file_syntax.as_text(required(name)) if name in as_text else required(name)
         awaited = account.expand_home("".join(pieces))
     exports = {name: value for name, value in exports.items() if not name.startswith(HIDDEN_PREFIX)}
     _refuse_too_much(account.environment | exports)

@@ -45,9 +45,8 @@ class Watched(NamedTuple):
     key: str
     base: str  # the folder that a relative pattern starts from
     pattern: str
-    parts: list[
-        tuple[str, str]
-    ]  # for each pattern that its braces stand for, that of the folders and of the names
+    # For each pattern that its braces stand for: the pattern of the folders, and that of the names.
+    parts: list[tuple[str, str]]
     stable_for: float
     min_size: int
     differs_from: str | None  # for a trigger: the digest of the listing that it has
@@ -245,7 +244,8 @@ class Watcher:
         if self._to_look:
             # The running threads may all be stuck. Doubling gets past a thousand such folders in a second.
             self._threads = [thread for thread in self._threads if thread.is_alive()]
-            for _ in range(max(1, min(len(self._threads), len(self._to_look)) * is_behind)):
+            doubling = min(len(self._threads), len(self._to_look)) if is_behind else 0
+            for _ in range(max(1, doubling)):
                 with suppress(RuntimeError):  # no room for another just now
                     (thread := threading.Thread(target=self._look, daemon=True)).start()
                     self._threads.append(thread)

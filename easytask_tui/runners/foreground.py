@@ -74,10 +74,9 @@ def setting_of(workspace: Workspace, assignment: Assignment, command: str, show:
     if (end["how"], end["exit_code"]) != ("exited", 0):
         raise Rejection(end["detail"] or f"its shell {end['how']} before it could report")
     command, folder, *lines = os.fsdecode(bytes(printed)).rpartition("\0\0")[2].split("\0")[:-1]
+    # A secret is masked here even if it is too short to mask in output.
     variables = {
-        name: MASKED
-        if name in assignment["secrets"]
-        else value  # even one that is too short to mask in output
+        name: MASKED if name in assignment["secrets"] else value
         for name, _, value in (line.partition("=") for line in sorted(lines))
         if name not in _NOT_SHOWN and not name.startswith(VALUE_PREFIX)
     }

@@ -126,7 +126,8 @@ class Masks:
             name = name.removeprefix(VALUE_PREFIX)
             if name in self._not_secret or name in _SHOWN_ANYWAY:
                 continue
-            secrets = [value] * is_sensitive(name, value) + list(inner_secrets(value))
+            secrets = [value] if is_sensitive(name, value) else []
+            secrets += inner_secrets(value)
             # If it holds a declared secret, only that part is masked, so that a later task can rebuild it.
             undeclared = (each for each in secrets if not any(known in each for known in self._declared))
             self._add(undeclared, Holder(value, None))

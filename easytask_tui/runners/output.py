@@ -35,7 +35,8 @@ class Output:
 
     def copy_to(self, which: int, path: str, descriptor: int) -> None:
         from_a_profile = bool(self._length) and not self._is_taken_over
-        (written := self._opened()).add_named(which, path, descriptor, with_earlier=from_a_profile)
+        written = self._opened()
+        written.add_named(which, path, descriptor, with_earlier=from_a_profile)
         self.is_backed_up = written.has_backlog
 
     def hold(self) -> None:
@@ -68,7 +69,8 @@ class Output:
     def copy(self, ready: Collection[int]) -> None:
         """Tries again to write any backlog, and reads those pipes."""
         if self.is_backed_up:
-            (written := self._opened()).write_backlog()
+            written = self._opened()
+            written.write_backlog()
             self.is_backed_up = written.has_backlog
         for pipe in tuple(self._pipes):
             if pipe in ready:
@@ -114,7 +116,8 @@ class Output:
                 self.release()
 
     def _write(self, which: int, chunk: bytes, at: float) -> None:
-        (written := self._opened()).write(which, chunk, at)
+        written = self._opened()
+        written.write(which, chunk, at)
         self.is_backed_up = written.has_backlog
 
 

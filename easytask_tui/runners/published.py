@@ -27,7 +27,8 @@ def published_in(written: bytes, masked: Callable[[str], str]) -> dict[str, Publ
 
     def refusal(number: int, line: str, fault: str) -> Unusable:
         shown = masked(line)
-        shown = shown[:_LONGEST_SHOWN] + "…" * (len(shown) > _LONGEST_SHOWN)
+        if len(shown) > _LONGEST_SHOWN:
+            shown = f"{shown[:_LONGEST_SHOWN]}…"
         return Unusable(f"line {number} of $EASYTASK_OUTPUT, {shown!r}, {fault}")
 
     values, lines = {}, enumerate(_text_of(written).split("\n"), start=1)

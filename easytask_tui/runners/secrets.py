@@ -64,10 +64,8 @@ def source_of(
     """For `Masks.with_sources`. The source is stored, so it holds nothing new."""
     # A URL that `env` builds from parts has no source, but its password may have one.
     for value in (holder.value, *inner_secrets(holder.value)):
-        source, spellings = (
-            holder.source or _source_of_variable(order, inherited, from_profile, value),
-            _spellings_of(value),
-        )
+        source = holder.source or _source_of_variable(order, inherited, from_profile, value)
+        spellings = _spellings_of(value)
         spelling = max((each for each in spellings if each in found), key=len, default=None)
         if source and spelling == value:
             return value, source
@@ -126,9 +124,8 @@ def mask_environment(variables: Mapping[str, str], order: Order, masks: Masks) -
     for name, source in order["secrets"].items():
         masks.add_secret(variables.get(name, ""), source)
     for name, template in order["env"].items():
-        if any(
-            each.startswith(HIDDEN_PREFIX) for each in template[1::2]
-        ):  # its source may be out of reach now
+        # The source of another task's secret may be out of reach now.
+        if any(each.startswith(HIDDEN_PREFIX) for each in template[1::2]):
             masks.add_secret(variables.get(name, ""), _UNKNOWN)
     masks.add_assignments(variables.get(PROFILE_TEXT, ""))
     masks.add_variables(variables)

@@ -1,5 +1,9 @@
 """The process that runs one attempt to its end, whether or not a scheduler is running.
 
+It claims the attempt in the status file, and does nothing if another has. Then it starts the command, copies its
+output, and appends the end. If a supervisor dies and its command lives on, a new one takes over: that can still stop
+the command and keep its output, but cannot learn its exit code.
+
 This module and all that it imports use only the standard library of Python 3.9, and import nothing late.
 """
 

@@ -12,7 +12,9 @@ from easytask_tui.engine.model.runs import Origin, Run, TaskRun
 from easytask_tui.runners.processes import boot_id
 from easytask_tui.runners.router import RunnerRouter
 from easytask_tui.runners.runner import EarlierAttempt, Found
+from easytask_tui.store import places
 from easytask_tui.store.archive import Archive
+from easytask_tui.store.reader import Reader
 
 _WORDS = {
     Found.RUNNING: "adopted {} still running",
@@ -27,7 +29,7 @@ _WORDS = {
 async def adopt(
     engine: Engine, archive: Archive, runners: RunnerRouter, place: str | None, only: Set[str] | None = None
 ) -> Counter[Found]:
-    """Opens the runners, hands them every live attempt, and counts what they find. `only` has keys."""
+    """Opens the runners, hands them every live attempt, and counts what they find. `only` limits the keys."""
     runners.open()
     live = engine.live
     boots = archive.boots(list(live.keys() & only if only else live))
@@ -43,6 +45,12 @@ async def adopt(
     await asyncio.sleep(0)
     await asyncio.sleep(0)
     return counts
+
+
+def stop_given_up(reader: Reader, runners: RunnerRouter, place: str) -> None:
+    """Stops the commands of this place that an operator terminated while it was silent."""
+    for key in places.given_up_in(reader, place):
+        runners.stop(key)
 
 
 def _stored(task: TaskRun, boot: str, place: str | None) -> EarlierAttempt:

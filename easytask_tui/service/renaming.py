@@ -80,8 +80,10 @@ def _unstated(
 ) -> Iterator[str]:
     """What goes while something is set on it, and comes back under another name. The new one would run regardless."""
     gone, new = _gone_and_new(loaded, files, renames)
+    if not gone:
+        return
     by_commands: dict[tuple[str, ...], Job | Task] = {}
-    for each in new if gone else ():
+    for each in new:
         by_commands.setdefault(commands_of(each), each)
     by_commands.pop((), None)
     for old in gone:

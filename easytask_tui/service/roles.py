@@ -95,7 +95,12 @@ def user_name(uid: int) -> str:
 def local_caller(uid: int, origin: str, owner: int, settings: "Settings") -> ApiCaller:
     """Whoever reaches the socket at all is the owner, a member of the shared group, or root."""
     name = user_name(uid)
-    role = Role.OWNER if uid == owner else Role.OPERATOR if name in settings.operators else Role.VIEWER
+    if uid == owner:
+        role = Role.OWNER
+    elif name in settings.operators:
+        role = Role.OPERATOR
+    else:
+        role = Role.VIEWER
     groups = _groups_of(name) if any(each.groups for each in settings.roles.values()) else set()
     grants = (
         _grant(role_name, each)

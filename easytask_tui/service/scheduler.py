@@ -1,11 +1,18 @@
-"""The loop: an input goes to the engine, its changes are committed, and only then is anything done."""
+"""The scheduler's loop: an input goes to the engine, its changes are committed, and only then is anything done.
+
+That order is why no job is lost or run twice. A crash before the commit has started nothing. After a crash that follows
+it, the next scheduler finds the attempt in the store, and the attempt's status file says whether it began.
+
+For example, `fetch` ends. Its runner queues a report, and `step` gives that to the engine, which decides to launch
+`load`. `commit` stores both facts, and then hands the launch to a runner.
+"""
 
 import asyncio
 import logging
 import socket
 import time
-from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Container, Sequence
+from contextlib import suppress
 
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
@@ -30,18 +37,16 @@ from easytask_tui.service.commit_buffer import CommitBuffer
 from easytask_tui.service.disk_watch import watch_disk
 from easytask_tui.service.lock import Lock
 from easytask_tui.service.log import log
-from easytask_tui.service.outage import Outage
+from easytask_tui.service.outage import OutageHandler
 from easytask_tui.service.peers.membership import Membership
 from easytask_tui.service.peers.other_machine import OtherMachineRunner
-from easytask_tui.service.peers.own_files import OwnFiles, digest_of
+from easytask_tui.service.peers.own_files import LeaderFiles, OwnFiles
 from easytask_tui.service.presence import Mode
 from easytask_tui.service.pruner import Pruner
 from easytask_tui.service.roles import user_name
 from easytask_tui.service.state_watch import StateWatch
-from easytask_tui.service.threads import abandonable
-from easytask_tui.store import places
 from easytask_tui.store.archive import Archive, stored_settings
-from easytask_tui.store.database import LeaseLost, StoreAway, StoreError, StoreLost
+from easytask_tui.store.database import LeaseLost, StoreError, StoreLost
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
@@ -52,12 +57,11 @@ _LONGEST_SLEEP = 1.0
 _COMMIT_DELAY = 0.03
 _HEARTBEAT_EVERY = 10.0
 _ROWS_AT_ONCE = 500
-_RECONNECT_EVERY = 1.0
-REPLACED = "REPLACED"  # what stopped it, when another leads
+REPLACED = "REPLACED"  # for `stopped_by`, when another scheduler has taken the lease
 
 
 class Scheduler:
-    """Made by `startup.open_scheduler`. Every method is for the loop's own thread."""
+    """Made by `starting/startup.py`. Every method is for the loop's own thread."""
 
     def __init__(
         self,
@@ -69,32 +73,39 @@ class Scheduler:
         settings: Settings,
         membership: Membership | None = None,
     ) -> None:
-        self.membership, self.own_files = membership, OwnFiles(workspace)
-        self.has_other_files = False  # than those that were loaded when it took over
-        self._digested: tuple[Catalogue, Settings, str] | None = None
-        self.taken_from: str | None = None  # the place of the scheduler that led before
         self.workspace, self.mode, self.settings = workspace, mode, settings
         self.since, self.owner = time.time(), workspace.owner
-        self.loaded_fingerprint: str | None = None  # of the files, if all that is loaded came from them
-        self.recovery: str | None = None  # what it found when it started
-        self.changed_at_start: list[str] = []  # how the files differed from what was loaded before
-        self.reached_at_start: list[str] = []  # and the names that this is about
-        self._calendar_watch = CalendarWatch()
-        self.reader = reader
-        self.outage: Outage | None = None  # while a database server is away
-        self.outages = 0  # how often it has failed, so that a long request can tell
-        self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
-        self.problems: list[str] = []  # why the files were not loaded
+        self.membership, self.reader = membership, reader
         self._lock, self._writer = lock, writer
+        self.debug = False
+
+        # What it found when it started
+        self.follows_a_crash = False
+        self.taken_from: str | None = None  # the place of the scheduler that led before
+        self.recovery: str | None = None  # what it adopted, lost and missed
+        self.changed_at_start: list[str] = []  # how the files differed from what was loaded before
+        self.reached_at_start: list[str] = []  # the names that those differences are about
+
+        # The files
+        self.loaded_fingerprint: str | None = None  # if all that is loaded came from them
+        self.problems: list[str] = []  # why they were not loaded
+        self.files = LeaderFiles(OwnFiles(workspace), lambda: (self.catalogue, self.settings))
+        self._calendar_watch = CalendarWatch()
+
+        # The store
+        self.buffer = CommitBuffer(writer, self.reader, user_name(self.owner))
+        self.outage = OutageHandler(self, writer)
         self._state_watch = StateWatch(workspace, has_the_store=reader.store == workspace.database)
         self.state_lost: str | None = None  # why it had to stop, and what to do
+
+        # The loop
         self._reports: list[Report] = []
-        self._looks: set[str] = set()  # the keys of those that are under way
+        self._looks: set[str] = set()  # the keys of the triggers' looks at files that are under way
         self._woken = asyncio.Event()
         self._fault: Exception | None = None
         self.stopped_by: str | None = None  # the admin event
         self._last_commit = self._last_beat = 0.0
-        self.follows_a_crash = self.debug = False
+
         access = SchedulerAccess(
             self._report_now,
             self._has_attempt,
@@ -111,6 +122,8 @@ class Scheduler:
         self.runners = RunnerRouter([*others, local, self.remote], self._queue_report)
         self.outbox = Outbox(workspace, settings, self._note_delivery, self._note_notifier)
 
+    # Loading
+
     def restore(self, catalogue: Catalogue | None = None) -> None:
         """Restores the stored state. `catalogue` only saves building the same definitions again."""
         self._archive = Archive(self.reader, self.settings)
@@ -126,7 +139,7 @@ class Scheduler:
         self.catalogue = self._archive.catalogue()
 
     def follow_renames(self, catalogue: Catalogue) -> bool:
-        """Comes before a load, and says whether there were any. It may raise `Refused`."""
+        """Comes before a load, and says whether there were any renames. It may raise `Refused`."""
         old = self.engine
         engine = renaming.follow_renames(
             old, catalogue, time.time(), self._writer, self._archive, self._commit_or_refuse
@@ -203,32 +216,20 @@ class Scheduler:
             only=self.engine.policy.only,
         )
 
-    async def compare_own_files(self) -> None:
-        """Once they have been the same as what is loaded, any later change is meant."""
-        if self.has_other_files:
-            seen = await asyncio.to_thread(self.own_files.look)
-            self.has_other_files &= seen.digest != self.loaded_digest()
-
-    def loaded_digest(self) -> str:
-        """It is asked for twice a second, and takes a pass over every job."""
-        catalogue, settings = self.catalogue, self.settings
-        if not (self._digested and self._digested[0] is catalogue and self._digested[1] is settings):
-            self._digested = catalogue, settings, digest_of(catalogue, settings)
-        return self._digested[2]
-
     def set_debug(self, on: bool) -> None:
         log.setLevel(logging.DEBUG if on else logging.INFO)
         self.debug = on
         self.engine.set_debug(log.debug if on else None)
         self.buffer.unstored.scheduler["debug"] = on
 
+    # Starting, and starting over
+
     async def catch_up(self, *, after_a_crash: bool) -> None:
         """Deals with all that happened while no scheduler ran."""
         place = self.membership.place if self.membership else None
         found = await recovery.adopt(self.engine, self._archive, self.runners, place)
-        has_standbys = self.membership and self.membership.roster.has_standbys
-        for key in places.given_up_in(self.reader, place) if place and has_standbys else ():
-            self.runners.stop(key)
+        if self.membership and self.membership.roster.has_standbys:
+            recovery.stop_given_up(self.reader, self.runners, self.membership.place)
         self._take_inputs()
         for problem in list(self.engine.problems.values()):
             if problem.kind is ProblemKind.ALERT and not self.outbox.is_failing(problem.name):
@@ -245,11 +246,35 @@ class Scheduler:
         """Stores the rows that are still to be drawn, a part at a time, and keeps triggers firing meanwhile."""
         while self.engine.has_rows_to_draw and not self.buffer.error:
             await asyncio.sleep(0)
-            with self._unless_away():
+            with self.outage.noting_failures():
                 self.engine.draw_more()
             if not self.stopped_by:
                 self.step()
             self.commit()
+
+    async def start_over(self) -> None:
+        """The store is the truth, so a fault in the engine is handled as a crash would be."""
+        self.runners.close()
+        unstored = self.buffer.unstored  # alerts and hosts are not the engine's, and go on as they were
+        self.buffer.unstored = Extras(deliveries=unstored.deliveries, workers=unstored.workers)
+        self._reports, self._looks = [], set()
+        if stored := stored_settings(self.reader):
+            self.settings = with_secrets(stored, self.workspace)
+        self.loaded_fingerprint = None
+        self.restore()
+        await self.catch_up(after_a_crash=False)
+
+    async def _recover_from_outages(self) -> None:
+        try:
+            await self.outage.keep_recovering()
+        except LeaseLost as lost:
+            self._step_down(str(lost))
+        except StoreLost as lost:
+            self._give_up(str(lost), f"\n{taking_the_store.GONE_BACK}")
+        except Exception as fault:
+            self._fail(fault)
+
+    # The loop
 
     async def run(self) -> None:
         self._writer.give_way_if_stuck()
@@ -277,75 +302,20 @@ class Scheduler:
         recovering.cancel()
         await self.rows_stored()
 
-    async def start_over(self) -> None:
-        """The store is the truth, so a fault in the engine is handled as a crash would be."""
-        self.runners.close()
-        unstored = self.buffer.unstored  # alerts and hosts are not the engine's, and go on as they were
-        self.buffer.unstored = Extras(deliveries=unstored.deliveries, workers=unstored.workers)
-        self._reports, self._looks = [], set()
-        if stored := stored_settings(self.reader):
-            self.settings = with_secrets(stored, self.workspace)
-        self.loaded_fingerprint = None
-        self.restore()
-        await self.catch_up(after_a_crash=False)
+    def _time_to_sleep(self) -> float:
+        if self.buffer.error:
+            return _LONGEST_SLEEP
+        due = self.engine.next_due()
+        longest = _COMMIT_DELAY if self.engine.changes or self.buffer.unstored else _LONGEST_SLEEP
+        return longest if due is None else max(0, min(due - time.time(), longest))
 
-    @contextmanager
-    def _unless_away(self) -> Iterator[None]:
-        """A rule may read the store, so a server's failure can leave the engine half way through a change."""
-        try:
-            yield
-        except (StoreAway, StoreLost) as error:
-            self.note_outage(error)
-
-    def note_outage(self, error: StoreError) -> None:
-        if self.outage is None:
-            log.error("%s; nothing will start until it is back", error)
-        self.outage, self.outages = self.outage or Outage(), self.outages + 1
-        self.outage.is_over, self.buffer.error = False, str(error)
-
-    @property
-    def is_away(self) -> bool:
-        """Then the engine is not used. The store is the truth, and results wait in their files and on their hosts."""
-        return self.outage is not None and not self.outage.is_over
-
-    async def _recover_from_outages(self) -> None:
-        while True:
-            await asyncio.sleep(_RECONNECT_EVERY)
-            if (outage := self.outage) is None:
-                continue
-            self.runners.close()  # another scheduler may need the hosts
-            try:
-                await abandonable(self._writer.reconnect)
-                outage.is_over, self.buffer.error = True, None
-                self.reader.close()
-                await self.start_over()
-            except LeaseLost as lost:
-                return self._step_down(str(lost))
-            except StoreLost as lost:
-                return self._give_up(str(lost), f"\n{taking_the_store.GONE_BACK}")
-            except StoreError as error:
-                self.note_outage(error)
-            except Exception as fault:
-                self._fault = fault
-                return self._woken.set()
-            if self.is_away:
-                outage.tell_if_long(self.outbox, str(self.buffer.error))
-            else:
-                self.outage = None
-                self.buffer.record_admin("STORE_BACK", outage.end(self.outbox))
-                for (kind, name), detail in outage.conditions.items():
-                    self.set_condition(kind, name, detail)
-                self._woken.set()
-
-    def _has_attempt(self, key: str) -> bool:
-        with self._unless_away():
-            return is_a_look(key) or (not self.is_away and bool(self.reader.known_attempts([key])))
-        return False
+    def wake(self) -> None:
+        self._woken.set()
 
     def _take_inputs(self) -> None:
         reports, self._reports = self._reports, []
-        with self._unless_away():
-            if self.is_away:
+        with self.outage.noting_failures():
+            if self.outage.is_away:
                 return
             self._writer.check()
             if self.buffer.error is None:
@@ -362,121 +332,16 @@ class Scheduler:
                 self.set_condition(ProblemKind.CALENDAR, name, detail)
         self._take_inputs()
         now = time.monotonic()
-        if (
-            self.engine.changes.instructions
-            or self.engine.changes.scans
-            or now - self._last_commit >= _COMMIT_DELAY
-        ):
+        starts_or_stops_something = self.engine.changes.instructions or self.engine.changes.scans
+        if starts_or_stops_something or now - self._last_commit >= _COMMIT_DELAY:
             self.commit()
         if now - self._last_beat >= _HEARTBEAT_EVERY:
             self._last_beat = now
             self._lock.beat()
 
-    def _report_now(self, reports: Sequence[Report]) -> bool:
-        """Says whether they, and all before them, are stored."""
-        self._reports += reports
-        try:
-            if reports:
-                self._woken.set()
-                self._take_inputs()
-            self.commit()
-        except Exception as fault:
-            self._fault = fault  # the loop ends with it, as it would with one of its own
-            self._woken.set()
-        return self.buffer.error is None and self._fault is None
-
-    def set_condition(self, kind: ProblemKind, name: str, detail: str | None) -> None:
-        """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
-        with self._unless_away():
-            if not self.is_away:
-                self.engine.set_condition(kind, name, detail, time.time())
-        if self.outage:
-            self.outage.conditions[kind, name] = detail
-        if self.engine.changes.problems:
-            self._woken.set()
-
-    def review_waits_for_another_machine(self) -> None:
-        with self._unless_away():
-            if not self.is_away:
-                self.engine.review_waits_for_another_machine(time.time())
-
-    def _note_notifier(self, name: str, error: str | None) -> None:
-        told = f"alerts cannot be delivered: {error}. Fix its URL, or acknowledge this to dismiss them"
-        self.set_condition(ProblemKind.ALERT, name, error and told)
-
-    @property
-    def error(self) -> str | None:
-        """Why it is not healthy. A job's failure is never a reason."""
-        if self.buffer.error or not self.engine.clock_is_behind:
-            return self.buffer.error
-        return (
-            "has a clock that is behind its last trigger; set it right, or run `easytask events accept-clock`"
-        )
-
-    def _note_worker(self, worker: Worker) -> None:
-        self.buffer.unstored.workers[worker.id] = worker
-        self._woken.set()
-
-    def _note_delivery(self, delivery: Delivery) -> None:
-        self.buffer.unstored.deliveries[delivery.id] = delivery
-        self._woken.set()
-
-    @property
-    def broker_warning(self) -> str | None:
-        error = self.remote.connections.broker_error
-        return error and f"the broker cannot be reached: {error}"
-
-    @property
-    def warnings(self) -> list[str]:
-        return [*filter(None, [self.broker_warning]), *self.outbox.warnings]
-
-    @property
-    def store_error(self) -> str | None:
-        return self.buffer.error
-
-    def send_test_alert(self, notifier: str, actor: str) -> None:
-        self.outbox.post_test(notifier, actor)
-
-    def submit(self, event: Event) -> Answer:
-        answer = self.engine.submit(event, time.time())
-        if answer.accepted and isinstance(event, Adhoc) and event.job:
-            self.buffer.unstored.definitions.append(event.job)
-        if answer.accepted and answer.target and answer.run_id and event.verb is not Verb.ACKNOWLEDGE:
-            self.engine.serve_also(answer.target.partition("/")[0])
-        self._woken.set()  # there may be a new timer to sleep for
-        return answer
-
-    def _has_its_state(self) -> bool:
-        if not self.state_lost and (lost := self._state_watch.what_is_lost()):
-            self._give_up(
-                lost,
-                "\n  If the workspace was moved, start it in the new place, and it adopts what is running."
-                "\n  Otherwise use `easytask restore FILE`: a new store forgets what was disabled, frozen or held.",
-            )
-        return not self.state_lost
-
-    def _step_down(self, why: str) -> None:
-        log.warning("it no longer leads, because %s", why)
-        self.stopped_by = REPLACED
-        self._woken.set()
-
-    def _give_up(self, lost: str, remedy: str) -> None:
-        """It stops as a crash would: what it has seen since may be false, so none of it is stored."""
-        running = {task.full_name for task in self.engine.live.values()}
-        self.state_lost = (
-            f"the scheduler has stopped, because {lost}. No trigger fires until one is started."
-            + (f" These may still be running: {some(running)}." if running else "")
-            + remedy
-        )
-        self.stopped_by, self.buffer.error = "STATE_LOST", f"has lost its state: {lost}"
-        self.outbox.post_to_everyone(
-            "STOPPED", "easytask has stopped: its state is lost", self.state_lost, is_last=True
-        )
-        self._woken.set()
-
     def commit(self) -> None:
-        with self._unless_away():
-            if self._has_its_state() and not self.is_away:
+        with self.outage.noting_failures():
+            if self._has_its_state() and not self.outage.is_away:
                 self._commit()
 
     def _commit(self) -> None:
@@ -524,6 +389,115 @@ class Scheduler:
                 level = logging.WARNING if entry.state in (State.FAILED, State.REJECTED) else logging.DEBUG
                 log.log(level, "%s: %s %s", entry.name, entry.state.name, entry.reason)
 
+    # Inputs from the runners, the outbox and the API
+
+    def _queue_report(self, report: Report) -> None:
+        self._reports.append(report)
+        self._woken.set()
+
+    def _has_attempt(self, key: str) -> bool:
+        with self.outage.noting_failures():
+            return is_a_look(key) or (not self.outage.is_away and bool(self.reader.known_attempts([key])))
+        return False
+
+    def _report_now(self, reports: Sequence[Report]) -> bool:
+        """Says whether these reports, and all before them, are stored."""
+        self._reports += reports
+        try:
+            if reports:
+                self._woken.set()
+                self._take_inputs()
+            self.commit()
+        except Exception as fault:
+            self._fail(fault)
+        return self.buffer.error is None and self._fault is None
+
+    def set_condition(self, kind: ProblemKind, name: str, detail: str | None) -> None:
+        """A problem of a host or of the scheduler itself, which lasts until it is set with no detail."""
+        with self.outage.noting_failures():
+            if not self.outage.is_away:
+                self.engine.set_condition(kind, name, detail, time.time())
+        self.outage.remember_condition(kind, name, detail)
+        if self.engine.changes.problems:
+            self._woken.set()
+
+    def review_waits_for_another_machine(self) -> None:
+        with self.outage.noting_failures():
+            if not self.outage.is_away:
+                self.engine.review_waits_for_another_machine(time.time())
+
+    def _note_notifier(self, name: str, error: str | None) -> None:
+        told = f"alerts cannot be delivered: {error}. Fix its URL, or acknowledge this to dismiss them"
+        self.set_condition(ProblemKind.ALERT, name, error and told)
+
+    def _note_worker(self, worker: Worker) -> None:
+        self.buffer.unstored.workers[worker.id] = worker
+        self._woken.set()
+
+    def _note_delivery(self, delivery: Delivery) -> None:
+        self.buffer.unstored.deliveries[delivery.id] = delivery
+        self._woken.set()
+
+    def send_test_alert(self, notifier: str, actor: str) -> None:
+        self.outbox.post_test(notifier, actor)
+
+    def submit(self, event: Event) -> Answer:
+        answer = self.engine.submit(event, time.time())
+        if answer.accepted and isinstance(event, Adhoc) and event.job:
+            self.buffer.unstored.definitions.append(event.job)
+        if answer.accepted and answer.target and answer.run_id and event.verb is not Verb.ACKNOWLEDGE:
+            self.engine.serve_also(answer.target.partition("/")[0])
+        self._woken.set()  # there may be a new timer to sleep for
+        return answer
+
+    # Health, and stopping
+
+    @property
+    def store_error(self) -> str | None:
+        return self.buffer.error
+
+    @property
+    def error(self) -> str | None:
+        """Why it is not healthy. A job's failure is never a reason."""
+        if self.buffer.error or not self.engine.clock_is_behind:
+            return self.buffer.error
+        return (
+            "has a clock that is behind its last trigger; set it right, or run `easytask events accept-clock`"
+        )
+
+    def _fail(self, fault: Exception) -> None:
+        """The loop ends with this fault, as it would with one of its own."""
+        self._fault = fault
+        self._woken.set()
+
+    def _has_its_state(self) -> bool:
+        if not self.state_lost and (lost := self._state_watch.what_is_lost()):
+            self._give_up(
+                lost,
+                "\n  If the workspace was moved, start it in the new place, and it adopts what is running."
+                "\n  Otherwise use `easytask restore FILE`: a new store forgets what was disabled, frozen or held.",
+            )
+        return not self.state_lost
+
+    def _step_down(self, why: str) -> None:
+        log.warning("it no longer leads, because %s", why)
+        self.stopped_by = REPLACED
+        self._woken.set()
+
+    def _give_up(self, lost: str, remedy: str) -> None:
+        """It stops as a crash would: what it has seen since may be false, so none of it is stored."""
+        running = {task.full_name for task in self.engine.live.values()}
+        self.state_lost = (
+            f"the scheduler has stopped, because {lost}. No trigger fires until one is started."
+            + (f" These may still be running: {some(running)}." if running else "")
+            + remedy
+        )
+        self.stopped_by, self.buffer.error = "STATE_LOST", f"has lost its state: {lost}"
+        self.outbox.post_to_everyone(
+            "STOPPED", "easytask has stopped: its state is lost", self.state_lost, is_last=True
+        )
+        self._woken.set()
+
     def stop(self, event: str, reason: str, actor: str | None = None) -> None:
         if not self.stopped_by:
             self.stopped_by = event
@@ -538,14 +512,3 @@ class Scheduler:
         if self.membership:
             self.membership.close()
         self._lock.release()
-
-    def _queue_report(self, report: Report) -> None:
-        self._reports.append(report)
-        self._woken.set()
-
-    def _time_to_sleep(self) -> float:
-        if self.buffer.error:
-            return _LONGEST_SLEEP
-        due = self.engine.next_due()
-        longest = _COMMIT_DELAY if self.engine.changes or self.buffer.unstored else _LONGEST_SLEEP
-        return longest if due is None else max(0, min(due - time.time(), longest))

@@ -111,17 +111,16 @@ class Server:
     def read(self, path: str, body: Mapping[str, Any], give_up: Callable[[], object] | None) -> HttpReply:
         """It waits as long as the scheduler is there, or until `give_up` says so."""
         self.greet()
-        if (
-            self._trouble and self._origin == "console"
-        ):  # which keeps asking for its health; keys must not wait
+        # A console keeps asking for the health, and its keys must not wait meanwhile.
+        if self._trouble and self._origin == "console":
             raise NoAnswer(str(self._trouble))
         return self._through_a_takeover(lambda: self._exchange(path, body, None, give_up))
 
     def _through_a_takeover(self, ask: Callable[[], _Answer]) -> _Answer:
         """A standby does not listen while it loads the state. A console asks again by itself."""
         waits = len(self._addresses) > 1 and self._origin != "console"
-        until = time.monotonic() + _FOR_A_TAKEOVER * waits
-        while time.monotonic() < until:
+        until = time.monotonic() + _FOR_A_TAKEOVER
+        while waits and time.monotonic() < until:
             with suppress(NoScheduler, NoAnswer):
                 return ask()
             time.sleep(_POLL)
@@ -155,7 +154,9 @@ class Server:
         first = self._addresses.index(self._address)
         in_turn = self._addresses[first:] + self._addresses[:first]
         troubles, unwell = list[WorkspaceError](), None
-        for address in in_turn[:1] if path == "/stop" else in_turn:
+        if path == "/stop":  # or it could stop another scheduler than the one that was meant
+            in_turn = in_turn[:1]
+        for address in in_turn:
             self._address = address
             try:
                 reply = self._exchange_with(address, path, body, patience, give_up)
@@ -194,7 +195,7 @@ class Server:
                 self.close()
                 return self._exchange_with(address, path, body, patience, give_up)
             may_want_tls = isinstance(error, ConnectionResetError) and not (address.has_tls or self._health)
-            hint = ".\n  If the server has a certificate, use https://." * may_want_tls
+            hint = ".\n  If the server has a certificate, use https://." if may_want_tls else ""
             raise NoAnswer(f"there is no answer from {self.url} ({_cause(error)}){hint}") from None
         if response.will_close or len(self._idle[address]) >= _KEPT_CONNECTIONS:
             connection.close()

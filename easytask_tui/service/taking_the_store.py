@@ -95,7 +95,9 @@ def _expected_identity(workspace: Workspace) -> str | None:
             "  Move it there with `easytask move-store`, or remove that setting.\n"
             f"  If another copy of the workspace has moved it already, delete {workspace.state_dir}."
         )
-    return noted[1] if noted else here.name if here else None
+    if noted:
+        return noted[1]
+    return here.name if here else None
 
 
 def note_as_its_own(workspace: Workspace, server: Location) -> None:
@@ -139,13 +141,10 @@ def refuse_if_running_elsewhere(connection: Connection, workspace: Workspace) ->
 
 def refuse_if_others_live(connection: Connection, workspace: Workspace) -> None:
     peers, place = roster_in(connection).peers.values(), place_of(workspace)
-    if finishing := [
-        each.place
-        for each in peers
-        if each.is_alive and each.stage == PeerStage.FINISHING and each.place != place
-    ]:
+    others = [each for each in peers if each.is_alive and each.place != place]
+    if finishing := [each.place for each in others if each.stage == PeerStage.FINISHING]:
         raise StoreError(f"commands are still running in {some(finishing)}.\n  Let them end, or end them.")
-    if alive := [each.place for each in peers if each.is_alive and each.place != place]:
+    if alive := [each.place for each in others]:
         raise StoreError(
             f"a scheduler is running in {some(alive)}.\n  Stop every one with `easytask stop --all`."
         )

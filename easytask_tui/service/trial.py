@@ -93,7 +93,12 @@ def _time_on(run_date: datetime.date, clock: datetime.time | None, job: Job, cat
         return RunTime(run_date, at := job.days.at(run_date, clock), at, triggered)
     is_today, end = run_date == job.days.date_of(now), job.days.end_of(run_date)
     last = triggered.schedule and triggered.schedule.last_on(run_date, now if is_today else end + DAY)
-    at = now if is_today else last.at if last else job.days.at(run_date, job.days.local(now).time())
+    if is_today:
+        at = now
+    elif last:
+        at = last.at
+    else:
+        at = job.days.at(run_date, job.days.local(now).time())
     return RunTime(run_date, at, last.at if last else at, triggered)
 
 

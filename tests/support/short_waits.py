@@ -2,7 +2,7 @@
 
 import pytest
 
-from easytask_tui.runners.remote import outages, runner, workers
+from easytask_tui.runners.remote import outages, restored, runner, workers
 from easytask_tui.runners.remote.ssh import connection
 from easytask_tui.service.presence import probe
 from tests.support import forking
@@ -14,6 +14,7 @@ _SILENCE = 2.5  # longer than an idle agent's pause between statuses
 def _shorten(set_value):
     set_value(workers, "SILENCE", _SILENCE)
     set_value(runner, "SILENCE", _SILENCE)
+    set_value(restored, "SILENCE", _SILENCE)
     set_value(connection, "_LONGEST_SILENCE", _SILENCE)
     set_value(connection, "_LONGEST_PAUSE_IF_WANTED", 0.5)
     set_value(outages, "_PROBLEM_AFTER", 0.5)

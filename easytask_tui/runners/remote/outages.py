@@ -23,12 +23,11 @@ class Outages:
         self._down_since: dict[Key, float] = {}
 
     def review(self, connections: Connections) -> None:
-        down: dict[Key, str | None] = {  # with the cause, once it is known
-            (ProblemKind.UNREACHABLE, name): ssh.error
-            and f"ssh cannot reach{' it:' * (not ssh.has_several)} {ssh.error}"
-            for name, ssh in connections.ssh.items()
-            if ssh.down
-        }
+        down: dict[Key, str | None] = {}  # with the cause, once it is known
+        for name, ssh in connections.ssh.items():
+            if ssh.down:
+                opening = "ssh cannot reach" if ssh.has_several else "ssh cannot reach it:"
+                down[ProblemKind.UNREACHABLE, name] = ssh.error and f"{opening} {ssh.error}"
         if connections.broker_error or (connections.broker and not connections.broker.is_connected):
             error = connections.broker_error
             down[_BROKER] = error and f"no task reaches a worker, as it cannot be used: {error}"

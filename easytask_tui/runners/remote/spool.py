@@ -59,14 +59,17 @@ class Spool(Workspace):
             lock = os.open(folder / "worker.lock", os.O_RDWR | os.O_CREAT, 0o600)
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                os.close(lock)
-            else:
                 if not (folder / "entries").is_dir():
                     # With no record of what it started, it could start an attempt twice under its old identity.
                     (folder / "identity").unlink(missing_ok=True)
                     (folder / "entries").mkdir(mode=0o700)
                 (folder / "queues").write_text("\n".join(queues), encoding="utf-8")
+            except BlockingIOError:
+                os.close(lock)
+            except OSError:
+                os.close(lock)  # or this process could never take it, even once the disk has room
+                raise
+            else:
                 return cls(root, folder, lock)
         raise WorkspaceError(f"another worker is using {named}.\n  Give each its own --state.")
 

@@ -54,8 +54,9 @@ async def try_hosts(root: Path, settings: Settings, hosts: Sequence[str]) -> lis
         give_up_at, transport = time.monotonic() + _ALL_WITHIN, ssh or runner.connections.broker
         while (end := ends.get(launch.key)) is None:
             if transport and transport.error:
-                is_broker = transport is runner.connections.broker
-                return HostTrial(host, "the broker cannot be reached: " * is_broker + transport.error)
+                if transport is runner.connections.broker:
+                    return HostTrial(host, f"the broker cannot be reached: {transport.error}")
+                return HostTrial(host, transport.error)
             if ssh and ssh.waits_its_turn:
                 give_up_at = time.monotonic() + _ALL_WITHIN
             if time.monotonic() > give_up_at:

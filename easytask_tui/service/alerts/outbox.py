@@ -107,7 +107,9 @@ class Outbox:
             for name, queue in self._queues.items()
             if queue.error and queue.undelivered
         ]
-        return waiting + [f"the heartbeat cannot be sent: {each}" for each in [self._heartbeat_error] if each]
+        if self._heartbeat_error:
+            waiting.append(f"the heartbeat cannot be sent: {self._heartbeat_error}")
+        return waiting
 
     def open(self, reader: Reader, is_healthy: Callable[[], bool]) -> None:
         self._last_id = max((each.id for each in reader.deliveries(1)), default=0)
@@ -139,10 +141,8 @@ class Outbox:
 
     def post(self, incidents: Iterable[Incident], engine: Engine) -> None:
         for incident in incidents:
-            run_id, footer = (
-                (incident.task or incident.run).id,
-                news.footer(incident, engine, self._workspace),
-            )
+            run_id = (incident.task or incident.run).id
+            footer = news.footer(incident, engine, self._workspace)
             for route in incident.routes:
                 words = wording.compose(incident, route, self._workspace, self._settings, footer)
                 self._add(wording.name_of(incident), run_id, incident.status, route, *words, incident.problem)
@@ -162,10 +162,12 @@ class Outbox:
     def dismiss_acknowledged(self, problems: Iterable[Problem]) -> None:
         """Drops the queued reminders of those that are acknowledged. A problem's first alert is still sent."""
         acknowledged = {each.id: each for each in problems if each.acknowledged}
+        if not acknowledged:
+            return
         for problem in acknowledged.values():
             if problem.kind is ProblemKind.ALERT and problem.goes_on:
                 self._dismiss_notifier(problem.name)
-        for queue in self._queues.values() if acknowledged else ():
+        for queue in self._queues.values():
             if ids := {each for each, problem_id in queue.reminders.items() if problem_id in acknowledged}:
                 self._store_dismissed(queue.remove(ids))
                 queue.retry_now.set()
@@ -279,7 +281,8 @@ class Outbox:
                 last = time.monotonic()
                 outcome = await _try(partial(sending.send_heartbeat, settings))
                 error, waits = outcome.error, {settings.heartbeat: outcome.wait}
-                last = time.monotonic() if outcome.wait else last
+                if outcome.wait:
+                    last = time.monotonic()
                 if error and error != self._heartbeat_error:
                     log.error("the heartbeat cannot be sent: %s", error)
                 self._heartbeat_error = error

@@ -133,12 +133,13 @@ def _facts(incident: Incident, workspace: Workspace) -> dict[str, str]:
 
 
 def _standard(incident: Incident, facts: dict[str, str], workspace: Workspace, footer: str) -> str:
-    told = describe(incident.cause) + (
-        ", which is ignored" if incident.task and incident.task.ignored else ""
-    )
+    told = describe(incident.cause)
+    if incident.task and incident.task.ignored:
+        told += ", which is ignored"
     name, reason = name_of(incident), f": {as_text(told)}" if told else ""
     lines = [f"{name} is {incident.status} in the run of {incident.run.run_date}{reason}"]
-    lines[0] += "" if lines[0].endswith((".", "?")) else "."
+    if not lines[0].endswith((".", "?")):
+        lines[0] += "."
     if item := _failed_item(incident.task):
         lines.append(as_text(f"{item.full_name} is {item.state.name}: {describe(item.cause)}."))
     if incident.status != "SUCCESS":
@@ -154,7 +155,7 @@ def _merged_lines(task: TaskRun | None, workspace: Workspace) -> str:
     if not (task and task.attempt):
         return ""
     return "\n".join(
-        STDERR_LABEL * (stream is Stream.STDERR)
+        (STDERR_LABEL if stream is Stream.STDERR else "")
         + as_text(data.decode(errors="replace").rstrip("\r").rpartition("\r")[2])
         for stream, _, data in excerpt(
             AttemptFiles(workspace.logs, task.attempt.key), _LAST_LINES, _LAST_BYTES

@@ -1,13 +1,14 @@
 """Deciding the events of a request. The live scheduler and a dry run differ only in what they are applied to."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.catalogue import Catalogue
+from easytask_tui.definitions.catalogue import Catalogue, Job
+from easytask_tui.definitions.names import is_within, section_in
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import some, when
 from easytask_tui.engine.model.events import (
@@ -22,7 +23,7 @@ from easytask_tui.engine.model.events import (
     refusal,
 )
 from easytask_tui.service import local_files
-from easytask_tui.service.api import reload_plan, sections
+from easytask_tui.service.api import reload_plan
 from easytask_tui.service.api.requests import EventRequest
 from easytask_tui.service.roles import ApiCaller
 from easytask_tui.store.records import EventRecord
@@ -65,9 +66,8 @@ class Decider:
         """`earlier` is what was recorded under the request's key. A repeat finishes what was cut short."""
         self._state, self._request, self._caller = state, request, caller
         self.answered = [_recorded_answer(record) for record in earlier]
-        self.events = list(sections.spelt_out(request.events(caller.name, state.settings), state.engine))[
-            len(earlier) :
-        ]
+        events = list(_with_sections_as_members(request.events(caller.name, state.settings), state.engine))
+        self.events = events[len(earlier) :]
         self.reloads: reload_plan.Reloads = {}
         self._may_load, self._has_other_files = False, has_other_files
         self._files: dict[str | None, str | Refused] = {}  # the file of a forced run, by target
@@ -154,8 +154,10 @@ class Decider:
             engine.check_rights(event, engine.full_name_in(event))
             return
         # The targets of one request are loaded together, so one that is refused must keep all from loading.
+        if self._may_load:
+            return
         together = (each for each in self.reloads.values() if isinstance(each, reload_plan.Reload))
-        for each in () if self._may_load else together:
+        for each in together:
             for name in filter(None, (each.name, *each.differences.names)):
                 engine.check_rights(event, name, each.catalogue.jobs.get(name.partition("/")[0]))
         self._may_load = True
@@ -180,6 +182,27 @@ class Decider:
             replace(each, reason=each.reason + pending) if each.accepted else each
             for each in (*self.answered, *decided)
         ]
+
+
+def _with_sections_as_members(events: Iterable[Event], engine: Engine) -> Iterator[Event]:
+    """A section stands for its members, and those of the sections inside it. Any other target stays as it is."""
+    for event in events:
+        group, section = section_in(event.target or "") or ("", "")
+        job = engine.jobs.get(engine.names.resolve(group)) if group and engine.names.knows(group) else None
+        members = _members(job.definition, section, event) if job else []
+        if members:
+            yield from (replace(event, target=each) for each in members)
+        else:
+            yield event
+
+
+def _members(job: Job, section: str, event: Event) -> list[str]:
+    names = [name for name, task in job.tasks.items() if is_within(task.section, section)]
+    if isinstance(event, Force | Rerun):  # the others follow these, in their order
+        after = (each for name in names for each in job.dependents.get(name, ()))
+        following = job.with_downstream(after)
+        names = [name for name in names if name not in following]
+    return [job.tasks[name].full_name for name in names]
 
 
 def _about_open_runs(engine: Engine, reload: reload_plan.Reload) -> str:

@@ -33,8 +33,8 @@ class _CutShort(StoreError):
     pass
 
 
-def _check_for_an_outage(scheduler: Scheduler, outages: int) -> None:
-    if scheduler.outages != outages:
+def _check_for_an_outage(scheduler: Scheduler, failures_before: int) -> None:
+    if scheduler.outage.failures != failures_before:
         raise _CutShort(
             "the database failed meanwhile, so this may or may not have been stored. "
             "When it is back, `easytask events list` shows which"
@@ -61,19 +61,22 @@ class EventHandler:
         is_long = is_a_refresh or len(request.all_targets) > 1 or any(map(section_in, request.all_targets))
         async with self._long_request if is_long else nullcontext():
             if is_a_refresh:
-                await scheduler.compare_own_files()
+                await scheduler.files.compare()
             scheduler.step()
             scheduler.commit()
-            if scheduler.outage:
+            if scheduler.outage.is_under_way:
                 raise StoreError(f"refused: the scheduler {scheduler.store_error}")
             earlier = scheduler.buffer.events_with_key(caller.name, request.key) if request.key else []
-            decider = Decider(scheduler, request, caller, earlier, has_other_files=scheduler.has_other_files)
+            decider = Decider(
+                scheduler, request, caller, earlier, has_other_files=scheduler.files.may_be_older
+            )
             jobs = scheduler.engine.jobs.values() if is_a_refresh else ()
             before = {job.baseline.at for job in jobs if job.baseline}
             began, settings = scheduler.engine.board.now, scheduler.settings
             answers = await self._decide_all(decider, request, caller)
             if is_a_refresh and any(each.accepted for each in answers):
-                scheduler.has_other_files &= not request.accept_files
+                if request.accept_files:
+                    scheduler.files.may_be_older = False
                 scheduler.engine.restart_scans(has_new_settings=scheduler.settings != settings)
                 scheduler.step()
                 scheduler.commit()
@@ -97,7 +100,8 @@ class EventHandler:
         while time.monotonic() < give_up and any(map(is_being_counted, new)):
             await asyncio.sleep(_PAUSE)
         told = [f"{job.name}: {about_earlier_files(job)}" for job in new[:_TRIGGERS_LISTED]]
-        told += [f"{len(new) - _TRIGGERS_LISTED:,} more triggers"] * (len(new) > _TRIGGERS_LISTED)
+        if len(new) > _TRIGGERS_LISTED:
+            told.append(f"{len(new) - _TRIGGERS_LISTED:,} more triggers")
         last = max(place for place, each in enumerate(answers) if each.accepted)
         answers[last] = replace(answers[last], reason="; ".join([answers[last].reason, *told]))
         return answers
@@ -118,7 +122,7 @@ class EventHandler:
 
     async def _decide_all(self, decider: Decider, request: EventRequest, caller: ApiCaller) -> list[Answer]:
         scheduler, answers, began = self._scheduler, list[Answer](), time.monotonic()
-        outages = scheduler.outages
+        failures = scheduler.outage.failures
         try:
             if decider.needs_files:
                 await asyncio.to_thread(decider.read_files)
@@ -127,7 +131,7 @@ class EventHandler:
                     scheduler.commit()
                     await asyncio.sleep(_PAUSE)
                     began = time.monotonic()
-                _check_for_an_outage(scheduler, outages)
+                _check_for_an_outage(scheduler, failures)
                 answer = decider.decide(event)
                 loaded = decider.reloads.get(event.target) if answer.accepted else None
                 differences = []
@@ -138,7 +142,7 @@ class EventHandler:
         except _CutShort:
             raise
         except StoreAway as error:
-            scheduler.note_outage(error)
+            scheduler.outage.note(error)
         except Exception:
             log.exception("%s failed; going back to what is stored", request.event)
             undone = {record.id for record in scheduler.buffer.unstored.events}
@@ -148,7 +152,7 @@ class EventHandler:
                 refusal = Answer(accepted=False, reason=_FAULT, target=event.target)
                 answers.append(self._record(refusal, request, caller))
         scheduler.commit()
-        _check_for_an_outage(scheduler, outages)
+        _check_for_an_outage(scheduler, failures)
         await scheduler.rows_stored()
         return answers
 

@@ -43,6 +43,8 @@ def of_the_process(process: SchedulerProcess, error: str | None, caller: ApiCall
 
 
 def of_the_leader(scheduler: Scheduler) -> dict[str, Any]:
+    broker_error = scheduler.remote.connections.broker_error
+    broker_warning = broker_error and f"the broker cannot be reached: {broker_error}"
     return {
         "standby": False,
         "active": socket.gethostname(),
@@ -51,7 +53,7 @@ def of_the_leader(scheduler: Scheduler) -> dict[str, Any]:
         "open_problems": len(scheduler.engine.problems),
         "problems": scheduler.problems[:100],
         "holds": {hold.scope: hold.reason for hold in scheduler.engine.holds.values()},
-        "warnings": scheduler.warnings,
-        "broker_warning": scheduler.broker_warning,
+        "warnings": [*filter(None, [broker_warning]), *scheduler.outbox.warnings],
+        "broker_warning": broker_warning,
         "recovery": scheduler.recovery,
     }

@@ -102,20 +102,25 @@ class ReadPool:
             is_reusable = time.monotonic() - began < _LARGE_AFTER
             return reply
         finally:
-            (self._put_back if is_reusable else self._end)(process)
+            if is_reusable:
+                self._put_back(process)
+            else:
+                self._end(process)
 
     async def _take(self) -> Process | tuple[int, bytes]:
-        """Or why none can start."""
+        """An idle process, or the refusal that says why none can start."""
         starting = None
         while True:
             if starting and starting.done() and (refused := starting.result()) and not self._all:
                 return refused
-            starting = self._start_another() if not self._all else starting
+            if not self._all:
+                starting = self._start_another()
             try:
                 async with asyncio.timeout(_START_ANOTHER_AFTER):
                     process = await self._idle.get()
             except TimeoutError:
-                starting = self._start_another() if self._all else starting
+                if self._all:
+                    starting = self._start_another()
                 continue
             if process in self._all and process.returncode is None:
                 return process

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
-from easytask_tui.runners import status
+from easytask_tui.runners import processes, status
 from easytask_tui.runners.files import AttemptFiles, is_a_look
 from easytask_tui.runners.remote.agent import Agent
 from easytask_tui.runners.remote.messages import WorkerStatus, decoded, encoded
@@ -36,12 +36,19 @@ def _commands(workspace: Workspace) -> list[AttemptFiles]:
 
 
 def has_commands(workspace: Workspace) -> bool:
-    """Whether the end of any is yet to be stored."""
+    """Whether the agent has a command whose end is yet to be stored."""
     return bool(_commands(workspace))
 
 
 def is_running_commands(workspace: Workspace) -> bool:
-    return any("end" not in status.read(each) for each in _commands(workspace))
+    return any(map(_is_running, _commands(workspace)))
+
+
+def _is_running(files: AttemptFiles) -> bool:
+    """A command that was killed with its supervisor leaves no end in its status."""
+    known = status.read(files)
+    claimants = filter(None, (known.get("supervisor"), known.get("command")))
+    return "end" not in known and any(map(processes.is_alive, claimants))
 
 
 def answer(runner: RemoteRunner, loop: asyncio.AbstractEventLoop, question: bytes) -> bytes:
@@ -79,7 +86,11 @@ class MachineAgent:
         while True:
             try:
                 if _folder(self._workspace).exists() or await abandonable(self._has_work):
-                    await self._serve(Spool.take(self._workspace.root, self._names, _folder(self._workspace)))
+                    spool = Spool.take(self._workspace.root, self._names, _folder(self._workspace))
+                    try:
+                        await self._serve(spool)
+                    finally:
+                        spool.release()
             except WorkspaceError:
                 pass  # the store is away, or the last scheduler's agent has not ended yet
             except Exception:
@@ -89,9 +100,8 @@ class MachineAgent:
     def _has_work(self) -> bool:
         roster = self._peers.roster()
         leader = roster.peers.get(roster.leader or "")
-        return leader is not None and not set(self._names).isdisjoint(
-            says(leader).get("machines_with_work", ())
-        )
+        with_work = says(leader).get("machines_with_work", []) if leader else []
+        return any(name in with_work for name in self._names)
 
     async def _serve(self, spool: Spool) -> None:
         has_news = asyncio.Event()
@@ -104,10 +114,11 @@ class MachineAgent:
         agent = Agent(self._names, spool, send)
         sending = asyncio.create_task(self._keep_sending(agent, has_news))
         try:
-            await agent.run(spool.is_intact)
+            await agent.run(lambda: spool.is_intact() and not sending.done())
+            if sending.done():
+                sending.result()  # raises what ended it
         finally:
             sending.cancel()
-            spool.release()
 
     async def _keep_sending(self, agent: Agent, has_news: asyncio.Event) -> None:
         while await has_news.wait():

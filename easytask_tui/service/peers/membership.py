@@ -1,4 +1,8 @@
-"""One process's place among the schedulers of a store."""
+"""One process's place among the schedulers of a store.
+
+Schedulers reach each other only through the database. Twice a second, each writes its own row, with what it `Says`, and
+reads all the rows: the roster. To ask another for something, it adds a call, which that one takes and answers.
+"""
 
 import os
 import socket
@@ -25,7 +29,7 @@ _BEAT_EVERY, _LOOK_FOR_CALLS_EVERY = 0.5, 0.05
 
 
 class Topic(StrEnum):
-    """Of a call."""
+    """What a call is about."""
 
     HTTP = auto()
     ATTEMPTS = auto()
@@ -46,7 +50,7 @@ def says(peer: Peer) -> Says:
 
 
 def names_of(workspace: Workspace) -> list[str]:
-    """Of its machine."""
+    """The names by which `run_on_host` can mean this machine."""
     machine = socket.gethostname()
     try:
         others = read_settings(workspace).local_hosts
@@ -106,17 +110,18 @@ class Membership:
         self.is_replaced = not self.peers.beat(self.holder, self.stage, {**self.says, "names": self.names})
         self.roster, self.error, self._beat_at = self.peers.roster(), None, time.monotonic()
 
+    def _pause(self) -> float:
+        expects_calls = self.roster.has_standbys and not self.error
+        return _LOOK_FOR_CALLS_EVERY if expects_calls else _BEAT_EVERY
+
     def _run(self) -> None:
-        while not self._closed.wait(
-            _LOOK_FOR_CALLS_EVERY if self.roster.has_standbys and not self.error else _BEAT_EVERY
-        ):
+        while not self._closed.wait(self._pause()):
             try:
                 if time.monotonic() - self._beat_at >= _BEAT_EVERY:
                     self._beat()
-                for call in (
-                    self.peers.take_calls(self.place) if self._handlers and not self.is_replaced else ()
-                ):
-                    threading.Thread(target=self._answer, args=[call], daemon=True).start()
+                if self._handlers and not self.is_replaced:
+                    for call in self.peers.take_calls(self.place):
+                        threading.Thread(target=self._answer, args=[call], daemon=True).start()
             except StoreError as error:
                 self.error = str(error)
 

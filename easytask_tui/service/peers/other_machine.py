@@ -28,10 +28,8 @@ class AttemptProgress:
     ended: Ended | None = None
 
 
-TO_STOP, PROGRESS = (
-    TypeAdapter(list[str]),
-    TypeAdapter(dict[str, AttemptProgress]),
-)  # the question, and the answer
+TO_STOP = TypeAdapter(list[str])  # the question: the keys of the attempts to stop
+PROGRESS = TypeAdapter(dict[str, AttemptProgress])  # the answer, by key
 
 
 @dataclass
@@ -112,6 +110,8 @@ class OtherMachineRunner:
         reports: list[Report | None] = [Unheard(key, None)] if attempt.is_unreachable else []
         if not attempt.has_begun and (progress.began or progress.ended):
             reports += progress.accepted, progress.began
-        attempt.is_unreachable, attempt.has_begun = False, attempt.has_begun or bool(progress.began)
+        attempt.is_unreachable = False
+        if progress.began:
+            attempt.has_begun = True
         for report in filter(None, [*reports, progress.ended]):
             self._report(report)

@@ -38,7 +38,8 @@ class OwnAttempts:
             while not self._is_ready.is_set():
                 with suppress(StoreError, NoStore):
                     await self._adopt()
-                await asyncio.sleep(0 if self._is_ready.is_set() else _LOOK_EVERY)
+                if not self._is_ready.is_set():
+                    await asyncio.sleep(_LOOK_EVERY)
             while self._progress and self._runners:
                 await asyncio.sleep(_LOOK_EVERY)
                 with suppress(StoreError):
@@ -56,9 +57,10 @@ class OwnAttempts:
     async def _adopt(self) -> None:
         with closing(Reader(self._server)) as reader:
             settings, keys = loaded_settings(reader), places.live_in(reader, self._place)
+            if self._runners:  # from a try that the store cut short
+                self._runners.close()
             self._runners = RunnerRouter([LocalRunner(self._workspace, settings, self._note)], self._note)
-            for key in places.given_up_in(reader, self._place):
-                self._runners.stop(key)
+            recovery.stop_given_up(reader, self._runners, self._place)
             if keys:
                 archive = Archive(reader, settings)
                 engine = archive.engine(Policy(only=frozenset()), time.time(), around=())

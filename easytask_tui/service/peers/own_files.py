@@ -3,6 +3,7 @@
 import hashlib
 import json
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
 from easytask_tui.config.settings import Settings, with_secrets
@@ -11,6 +12,7 @@ from easytask_tui.definitions.catalogue import Catalogue
 from easytask_tui.definitions.fingerprint import fingerprint
 from easytask_tui.service.loading import read_files
 from easytask_tui.service.peers.supplies import NeededSupplies, Supplies
+from easytask_tui.service.threads import abandonable
 
 _OF_EACH_MACHINE = {"local_hosts", "state_dir", "embed", "store", "api", "zone_found"}
 
@@ -52,3 +54,26 @@ class OwnFiles:
                 self._digest = digest_of(loaded.catalogue, self._settings) if loaded.catalogue else None
                 self._needs = NeededSupplies.of(loaded.catalogue or Catalogue({}), self._settings)
             return FilesSeen(self._digest, self._needs.found_in(self._workspace.root))
+
+
+class LeaderFiles:
+    """The leader's own files, beside what it has loaded. `loaded` gives that as it is now."""
+
+    def __init__(self, own: OwnFiles, loaded: Callable[[], tuple[Catalogue, Settings]]) -> None:
+        self.own, self._loaded = own, loaded
+        self.may_be_older = False  # from a takeover until they match what is loaded, or are accepted
+        self._digested: tuple[Catalogue, Settings, str] | None = None
+
+    async def compare(self) -> None:
+        """Once the files have matched what is loaded, any later change of them is meant."""
+        if self.may_be_older:
+            seen = await abandonable(self.own.look)
+            if seen.digest == self.loaded_digest():
+                self.may_be_older = False
+
+    def loaded_digest(self) -> str:
+        """It is kept, since it is asked for twice a second and takes a pass over every job."""
+        catalogue, settings = self._loaded()
+        if not (self._digested and self._digested[0] is catalogue and self._digested[1] is settings):
+            self._digested = catalogue, settings, digest_of(catalogue, settings)
+        return self._digested[2]

@@ -33,9 +33,8 @@ def ask(
     peers: Peers, place: str, path: str, body: bytes | None, caller: ApiCaller, patience: float = inf
 ) -> HttpReply:
     head = _HEAD.dump_json(_Head(path, caller, body is not None))
-    status, _, answer = peers.ask(place, Topic.HTTP, b"%b\n%b" % (head, body or b""), patience).partition(
-        b"\n"
-    )
+    reply = peers.ask(place, Topic.HTTP, b"%b\n%b" % (head, body or b""), patience)
+    status, _, answer = reply.partition(b"\n")
     return HttpReply(int(status), answer)
 
 

@@ -30,7 +30,8 @@ def stop_all(workspace: Workspace) -> list[str]:
                 return list(stopped)
             if time.monotonic() > give_up:
                 raise NoAnswer(f"the scheduler in {alive[0] if alive else workspace.root} has not stopped")
-            for place in [each for each in alive if each != roster.leader] or alive:
+            standbys = [each for each in alive if each != roster.leader]
+            for place in standbys or alive:
                 with suppress(Silent):
                     relay.ask(peers, place, "/stop", b"{}", relay.owner_of(workspace), _PATIENCE)
                 stopped[place] = None

@@ -55,8 +55,7 @@ def _digest_of(profile: str, root: Path) -> str | None:
 def lacking(standby: Supplies, leader: Supplies) -> str | None:
     if unset := [f"${name}" for name in leader["variables"] if name not in standby["variables"]]:
         return f"this standby lacks {some(unset)}, which the leader has; set that, and start it again"
-    if other := [
-        name for name, digest in leader["profiles"].items() if standby["profiles"].get(name) != digest
-    ]:
+    other = [name for name, digest in leader["profiles"].items() if standby["profiles"].get(name) != digest]
+    if other:
         return f"this standby's profiles differ from the leader's; copy them there: {some(sorted(other))}"
     return None

@@ -79,30 +79,30 @@ def of_members(job: Job) -> Dag:
         for name, label in _watched(task).items():
             dag.add(name, Node(Shape.FOREIGN, name, (name,)))
             edges[name] = f"sensor {label}".strip()
-        rule = " ".join(
-            filter(
-                None,
-                (
-                    _rule(task.condition),
-                    ("waits" if task.cmd else "sensor") if task.wait_for else "",
-                    task.question and "approval",
-                    task.call and f"calls {task.call}",
-                    "" if task.for_each is None else "for each",
-                    "some days" if task.run_days.describe() else "",
-                    "needs past" if task.depends_on_past else "",
-                ),
-            )
-        )
         node = Node(
             Shape.TASK,
             task.name,
             (task.full_name,),
-            rule,
+            _rule_of_member(task),
             task.section,
             _in_words(task.wait_for or task.condition),
         )
         dag.add(task.full_name, node, edges)
     return dag
+
+
+def _rule_of_member(task: Task) -> str:
+    waiting = "waits" if task.cmd else "sensor"
+    words = (
+        _rule(task.condition),
+        waiting if task.wait_for else "",
+        task.question and "approval",
+        task.call and f"calls {task.call}",
+        "" if task.for_each is None else "for each",
+        "some days" if task.run_days.describe() else "",
+        "needs past" if task.depends_on_past else "",
+    )
+    return " ".join(filter(None, words))
 
 
 def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
@@ -112,13 +112,11 @@ def of_jobs(shown: Iterable[str], linked: Mapping[str, Job]) -> Dag:
         job = linked.get(name)
         needs = job.dependency if job else None
         file = job.watcher.wait_for if job and job.watcher else None
-        rule = (
-            _rule(needs)
-            if file is None
-            else "on output"
-            if isinstance(file, CommandWait)
-            else f"{_rule(needs)} on file".strip()
-        )
+        rule = _rule(needs)
+        if isinstance(file, CommandWait):
+            rule = "on output"
+        elif file is not None:
+            rule = f"{rule} on file".strip()
         dag.add(
             name,
             Node(Shape.JOB, name, (name,), rule, needs=_in_words(needs or file)),
@@ -174,7 +172,7 @@ def _labels(expression: Expression | None) -> dict[str, str]:
 
 
 def _asked(expression: Expression | None, *, negated: bool) -> Iterator[tuple[str, str]]:
-    sign = "not " * negated
+    sign = "not " if negated else ""
     match expression:
         case InState(letter, name):
             yield name, sign + letter
@@ -191,7 +189,9 @@ def _rule(expression: Expression | None) -> str:
     if isinstance(expression, Rule):
         return "" if expression.rule == "all_success" else expression.rule
     operators = set(_operators(expression, negated=False))
-    return "and/or" if len(operators) > 1 else "any of" if "or" in operators else ""
+    if len(operators) > 1:
+        return "and/or"
+    return "any of" if "or" in operators else ""
 
 
 def _operators(expression: Expression | None, *, negated: bool) -> Iterator[str]:
@@ -215,4 +215,4 @@ def _in_words(needs: WaitFor | None) -> str:
         case Rule(rule, upstream):
             return f"{'the success' if rule == 'all_success' else rule} of {some(upstream)}"
     written = show(needs)
-    return written[:_LONGEST] + "…" * (len(written) > _LONGEST)
+    return f"{written[:_LONGEST]}…" if len(written) > _LONGEST else written

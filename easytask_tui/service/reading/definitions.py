@@ -59,11 +59,11 @@ def documents(local: Local, from_files: bool, targets: Sequence[str]) -> FoundDe
     """In a form that loads again, which a masked one would do with wrong values."""
     catalogue, has_errors = _catalogue(local, from_files)
     jobs = dict.fromkeys([_find(catalogue, each)[0] for each in targets] or catalogue.jobs.values())
-    if local.client and (
-        private := [
-            job.name for job in jobs if shown_definition(job.document, catalogue.not_secret) != job.document
-        ]
-    ):
+
+    def is_masked(job: Job) -> bool:
+        return bool(shown_definition(job.document, catalogue.not_secret) != job.document)
+
+    if local.client and (private := [job.name for job in jobs if is_masked(job)]):
         raise WorkspaceError(
             f"{some(private)}: some values are masked, and the server does not send those.\n"
             "  Export it on the server, or name only other jobs. `tasks get` and `groups get` show it masked."

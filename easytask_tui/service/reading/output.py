@@ -103,9 +103,11 @@ def scheduler_log(local: Local, start: int) -> LogPart:
     """To its end. A negative `start` counts from there."""
     with suppress(FileNotFoundError), local.workspace.scheduler_log.open("rb") as file:
         size = file.seek(0, 2)
-        was_rotated = start > size
-        place = file.seek(0 if was_rotated else max(size + start, 0) if start < 0 else start)
-        return LogPart(place, file.read())
+        if start > size:  # it was rotated
+            start = 0
+        elif start < 0:
+            start = max(size + start, 0)
+        return LogPart(file.seek(start), file.read())
     return LogPart(0, b"")
 
 

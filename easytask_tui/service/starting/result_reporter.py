@@ -1,4 +1,8 @@
-"""The process that stays when a scheduler is stopped, to tell the next leader how this machine's commands end."""
+"""The process that stays when a scheduler is stopped, to tell the next leader how this machine's commands end.
+
+It takes the stopped scheduler's row in the roster, and no new work. It ends once every result is stored, or a scheduler
+starts here, or no command is running and there has been no leader for some seconds.
+"""
 
 import asyncio
 import subprocess
@@ -51,8 +55,7 @@ def _start(workspace: Workspace, holder: str) -> None:
     )
 
 
-async def _finish(workspace: Workspace, holder: str) -> None:
-    """It ends at once if a scheduler starts here."""
+async def _report(workspace: Workspace, holder: str) -> None:
     server = stores.in_the_settings(workspace)
     assert server
     membership = Membership(workspace, server, holder)
@@ -78,4 +81,4 @@ def _have_all_ended(workspace: Workspace, own: OwnAttempts) -> bool:
 
 
 if __name__ == "__main__":
-    asyncio.run(_finish(Workspace(Path(sys.argv[1])), sys.argv[2]))
+    asyncio.run(_report(Workspace(Path(sys.argv[1])), sys.argv[2]))

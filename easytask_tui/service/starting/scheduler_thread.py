@@ -114,20 +114,16 @@ class SchedulerThread:
         fires_triggers = scheduler.mode is not Mode.ONE_SHOT
         scheduler.outbox.open(scheduler.reader, lambda: fires_triggers and not scheduler.error)
         if scheduler.taken_from:
-            told = f"the scheduler in {scheduler.workspace.root} has taken over from that in {scheduler.taken_from}"
-            scheduler.buffer.record_admin("TAKEOVER", told)
-            held = f" Everything is {hold.reason}." if (hold := scheduler.engine.holds.get(ALL)) else ""
-            scheduler.outbox.post_to_everyone(
-                "TAKEOVER", "easytask runs on another machine", f"{told}.{held}"
-            )
+            self._announce_the_takeover()
         await scheduler.catch_up(after_a_crash=scheduler.follows_a_crash)
-        if scheduler.outage:  # going back to the store would drop what this start has loaded, and its hold
+        # Starting over from the store would drop what this start has loaded, and its hold.
+        if scheduler.outage.is_under_way:
             scheduler.runners.close()
             raise StoreAway(f"the scheduler did not start, as it {scheduler.buffer.error}")
         async with self._listeners.serving(partial(routes.application, scheduler)):
-            leading = scheduler.membership and asyncio.create_task(
-                Leader(scheduler, scheduler.membership).run()
-            )
+            leading = None
+            if scheduler.membership:
+                leading = asyncio.create_task(Leader(scheduler, scheduler.membership).run())
             self.ready.set()
             on_ready()
             await scheduler.run()
@@ -140,3 +136,12 @@ class SchedulerThread:
         await scheduler.outbox.close(is_last=is_last or bool(scheduler.state_lost))
         scheduler.commit()
         self.handed_over = scheduler.stopped_by == "HAND_OVER"
+
+    def _announce_the_takeover(self) -> None:
+        scheduler = self._scheduler
+        told = (
+            f"the scheduler in {scheduler.workspace.root} has taken over from that in {scheduler.taken_from}"
+        )
+        scheduler.buffer.record_admin("TAKEOVER", told)
+        held = f" Everything is {hold.reason}." if (hold := scheduler.engine.holds.get(ALL)) else ""
+        scheduler.outbox.post_to_everyone("TAKEOVER", "easytask runs on another machine", f"{told}.{held}")

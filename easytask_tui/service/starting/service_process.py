@@ -15,7 +15,7 @@ from easytask_tui.service.presence import Mode
 from easytask_tui.service.scheduler import Scheduler
 from easytask_tui.service.starting.scheduler_thread import SchedulerThread
 from easytask_tui.service.starting.standby import Standby
-from easytask_tui.service.starting.startup import AsStandby, open_scheduler, take_lock
+from easytask_tui.service.starting.startup import AsStandby, open_as_standby, open_scheduler, take_lock
 from easytask_tui.store.database import DatabaseServer, LeaseHeld, StoreAway, present_format
 from easytask_tui.store.postgres.peers import Peers, PeerStage
 
@@ -42,7 +42,9 @@ class ServiceProcess:
     def alone(self, *, take_over: bool, held: bool) -> None:
         """If a standby joins and replaces it, it becomes one."""
         try:
-            if not self._lead(open_scheduler(self._workspace, Mode.SERVICE, take_over=take_over, held=held)):
+            scheduler = open_scheduler(self._workspace, Mode.SERVICE, take_over=take_over, held=held)
+            was_replaced = self._lead(scheduler)
+            if not was_replaced:
                 return
         except (taking_the_store.OnlyForStandbys, LeaseHeld):
             if not take_over:  # from a console that was leading when the standby joined
@@ -69,11 +71,12 @@ class ServiceProcess:
                 held = False
 
     def _take_a_turn(self, server: DatabaseServer, standby: AsStandby, *, held: bool) -> bool:
-        """Says whether there is to be another."""
+        """Leads if the lease is free, and otherwise stands by. Says whether there is to be another turn."""
         try:
             try:
-                scheduler = open_scheduler(self._workspace, Mode.SERVICE, held=held, standby=standby)
-                scheduler.taken_from = self._last_leader = scheduler.taken_from or self._last_leader
+                scheduler = open_as_standby(self._workspace, standby, held=held)
+                self._last_leader = scheduler.taken_from or self._last_leader
+                scheduler.taken_from = self._last_leader
                 return self._lead(scheduler, standby.settings)
             except LeaseHeld:
                 if held:
@@ -124,7 +127,9 @@ def _check_before_joining(workspace: Workspace, server: DatabaseServer) -> None:
     taking_the_store.note_as_its_own(workspace, server)
     with closing(Peers(server)) as peers:
         twin = peers.roster().peers.get(stores.place_of(workspace))
-    if twin and twin.is_alive and twin.stage == PeerStage.SERVING and twin.lock != lock_identity(workspace):
+    if twin is None or not twin.is_alive:
+        return
+    if twin.stage == PeerStage.SERVING and twin.lock != lock_identity(workspace):
         raise WorkspaceError(
             f"another scheduler of this store is in {twin.place}, or was a moment ago.\n"
             "  Two machines of one name need folders of different names."

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import closing
 from functools import partial
 from http import HTTPStatus
 
@@ -78,11 +78,10 @@ class Standby:
             with logging_to(self.workspace):
                 asyncio.run(self._wait(on_ready))
         finally:
-            with (
-                result_reporter.leaving(self.workspace, self._membership)
-                if self.is_stopped
-                else nullcontext()
-            ):
+            if self.is_stopped:
+                with result_reporter.leaving(self.workspace, self._membership):
+                    self._membership.close()
+            else:
                 self._membership.close()
 
     async def _wait(self, on_ready: Callable[[list[str]], None]) -> None:
@@ -101,7 +100,7 @@ class Standby:
 
     async def _until_the_lease_is_free(self) -> None:
         membership, note, not_before = self._membership, stores.StoreNote(self.workspace), 0.0
-        commits = (note.read() or (0,))[0]
+        commits, _ = note.read() or (0, None)
         while not self.is_stopped:
             if membership.error:
                 not_before = time.monotonic() + _FOR_THE_LEADER_TO_RECONNECT
@@ -148,12 +147,10 @@ class Standby:
         leader = None if error else roster.peers.get(roster.leader or "")
         if not (error or leader):
             error = "is a standby, and no scheduler leads"
-        facts = (
-            health.WITH_NO_LEADER
-            | (says(leader).get("health", {}) | {"active": leader.machine} if leader else {})
-            | health.of_the_process(self, error, request[CALLER])
-            | {"standby": True}
-        )
+        facts = dict(health.WITH_NO_LEADER)
+        if leader:
+            facts |= says(leader).get("health", {}) | {"active": leader.machine}
+        facts |= health.of_the_process(self, error, request[CALLER]) | {"standby": True}
         return web.json_response(facts, status=HTTPStatus.SERVICE_UNAVAILABLE if error else HTTPStatus.OK)
 
     async def _stop(self, request: web.Request) -> web.Response:

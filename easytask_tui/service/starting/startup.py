@@ -1,4 +1,8 @@
-"""From a workspace to a scheduler that holds its lock and has its definitions."""
+"""From a workspace to a scheduler that holds its lock and has its definitions.
+
+A start takes the lock, opens the store, restores what is stored, and then loads the files over that. The files are left
+alone when it takes over from a console, or from another machine, whose files may have been newer.
+"""
 
 import os
 import time
@@ -48,64 +52,40 @@ class AsStandby(NamedTuple):
 
 
 def open_scheduler(
-    workspace: Workspace,
-    mode: Mode,
-    *,
-    take_over: bool = False,
-    held: bool = False,
-    standby: AsStandby | None = None,
+    workspace: Workspace, mode: Mode, *, take_over: bool = False, held: bool = False
 ) -> Scheduler:
-    """With `take_over`, it replaces a console's scheduler. Then, or as a standby, it keeps what was loaded."""
-    if not standby:
-        state_folder.prepare(workspace, None if take_over else _state_dir_setting(workspace))
+    """With `take_over`, it replaces a console's scheduler, and keeps what was loaded."""
+    state_folder.prepare(workspace, None if take_over else _state_dir_setting(workspace))
     with ExitStack() as on_failure:
-        lock = standby.lock.shared() if standby else take_lock(workspace, mode, take_over=take_over)
+        lock = take_lock(workspace, mode, take_over=take_over)
         on_failure.callback(lock.release)
-        files = None if take_over or standby else _Files.read(workspace)
+        files = None if take_over else _Files.read(workspace)
         if files and files.catalogue is None and not workspace.has_a_store:
             raise InvalidDefinitions(files.errors)
-        opened = taking_the_store.open_for_a_scheduler(workspace, boot_id(), as_standby=bool(standby))
-        store, writer = opened.store, opened.writer
-        on_failure.callback(writer.close)
-        membership = None
-        if not isinstance(store, Path):
-            membership = Membership(workspace, store).join(as_standby=bool(standby))
-            on_failure.callback(membership.close)
-
-        stored, crashed = _last_scheduler(workspace, store)
-        if standby and stored and not opened.has_been_alone:
-            stored = for_this_machine(stored, standby.settings, workspace)
-        elif standby:
-            files = _Files.read(workspace)
-        settings = files.settings if files and files.catalogue else stored
-        if settings is None:
-            raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
-        state_folder.share(workspace, settings.share_with)
-        place = membership.place if membership else None
-        started = Extras(scheduler={"started_at": time.time(), "stopped_at": None, "place": place})
-        if standby and stored and not files:
-            started.scheduler["settings"] = stored.model_dump(mode="json")
+        start = _Start(workspace, on_failure, as_standby=False)
         # A take-over from a console has no way back, so it goes on even with a full disk.
-        if membership or not take_over:
-            writer.commit(Changes(), started, time.time())
+        must_commit = not take_over or start.membership is not None
+        scheduler = start.new_scheduler(mode, lock, files, must_commit=must_commit)
+        start.load(scheduler, files, held=held)
+        on_failure.pop_all()
+    return scheduler
 
-        scheduler = Scheduler(workspace, mode, lock, Reader(store), writer, stored or settings, membership)
-        on_failure.callback(scheduler.reader.close)
-        if membership:
-            taking_the_store.note_as_its_own(workspace, store)
-        scheduler.follows_a_crash, scheduler.buffer.unstored = crashed, started
-        scheduler.taken_from = opened.taken_from if stored else None
-        if standby:
-            scheduler.own_files, scheduler.has_other_files = standby.files, files is None
-        scheduler.restore(files.catalogue if files and settings == stored else None)
-        if writer.migrated_from not in (None, FORMATS[-1]):
-            scheduler.buffer.record_admin("MIGRATION", f"from format {writer.migrated_from} to {FORMATS[-1]}")
-        catalogue = _prepare_for(scheduler, files, stored) if files else None
-        if held:
-            hold = PutOnHold(actor=user_name(workspace.owner), all=True, note="serve --held")
-            scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
-        if files and catalogue:
-            scheduler.load(catalogue, settings, files.fingerprint)
+
+def open_as_standby(workspace: Workspace, standby: AsStandby, *, held: bool) -> Scheduler:
+    """For a standby that comes to lead. Raises `LeaseHeld` while another does."""
+    with ExitStack() as on_failure:
+        lock = standby.lock.shared()
+        on_failure.callback(lock.release)
+        start = _Start(workspace, on_failure, as_standby=True)
+        if start.stored and not start.opened.has_been_alone:
+            files = None
+            start.stored = for_this_machine(start.stored, standby.settings, workspace)
+            start.also_stored["settings"] = start.stored.model_dump(mode="json")
+        else:
+            files = _Files.read(workspace)
+        scheduler = start.new_scheduler(Mode.SERVICE, lock, files, must_commit=True)
+        scheduler.files.own, scheduler.files.may_be_older = standby.files, files is None
+        start.load(scheduler, files, held=held)
         on_failure.pop_all()
     return scheduler
 
@@ -126,6 +106,57 @@ class _Files:
         if loaded.catalogue:
             saved_outlines.save(workspace, loaded.catalogue, settings)
         return cls(loaded.catalogue, settings, loaded.errors, before)
+
+
+class _Start:
+    """The steps that every start has. Making one opens the store."""
+
+    def __init__(self, workspace: Workspace, on_failure: ExitStack, *, as_standby: bool) -> None:
+        self._workspace, self._on_failure = workspace, on_failure
+        self.opened = taking_the_store.open_for_a_scheduler(workspace, boot_id(), as_standby=as_standby)
+        on_failure.callback(self.opened.writer.close)
+        self.membership: Membership | None = None
+        if not isinstance(self.opened.store, Path):
+            self.membership = Membership(workspace, self.opened.store).join(as_standby=as_standby)
+            on_failure.callback(self.membership.close)
+        self.stored, self._has_crashed = _last_scheduler(workspace, self.opened.store)
+        self.also_stored: dict[str, object] = {}  # in the scheduler's row, with the start
+
+    def new_scheduler(self, mode: Mode, lock: Lock, files: _Files | None, *, must_commit: bool) -> Scheduler:
+        workspace, membership = self._workspace, self.membership
+        store, writer = self.opened.store, self.opened.writer
+        settings = files.settings if files and files.catalogue else self.stored
+        if settings is None:
+            raise InvalidDefinitions(files.errors) if files else NoStore("no definitions are loaded")
+        state_folder.share(workspace, settings.share_with)
+        place = membership.place if membership else None
+        started = Extras(
+            scheduler={"started_at": time.time(), "stopped_at": None, "place": place, **self.also_stored}
+        )
+        if must_commit:
+            writer.commit(Changes(), started, time.time())
+
+        scheduler = Scheduler(
+            workspace, mode, lock, Reader(store), writer, self.stored or settings, membership
+        )
+        self._on_failure.callback(scheduler.reader.close)
+        if membership:
+            taking_the_store.note_as_its_own(workspace, store)
+        scheduler.follows_a_crash, scheduler.buffer.unstored = self._has_crashed, started
+        scheduler.taken_from = self.opened.taken_from if self.stored else None
+        return scheduler
+
+    def load(self, scheduler: Scheduler, files: _Files | None, *, held: bool) -> None:
+        scheduler.restore(files.catalogue if files and files.settings == self.stored else None)
+        migrated_from = self.opened.writer.migrated_from
+        if migrated_from not in (None, FORMATS[-1]):
+            scheduler.buffer.record_admin("MIGRATION", f"from format {migrated_from} to {FORMATS[-1]}")
+        catalogue = _prepare_for(scheduler, files, self.stored) if files else None
+        if held:
+            hold = PutOnHold(actor=user_name(self._workspace.owner), all=True, note="serve --held")
+            scheduler.buffer.record_admin(hold.verb, scheduler.submit(hold).reason)
+        if files and catalogue:
+            scheduler.load(catalogue, files.settings, files.fingerprint)
 
 
 def _prepare_for(scheduler: Scheduler, files: _Files, stored: Settings | None) -> Catalogue | None:
@@ -181,7 +212,8 @@ def take_lock(workspace: Workspace, mode: Mode, *, take_over: bool) -> Lock:
         if holder.status is SchedulerStatus.STOPPED:
             continue
         gives_way = holder.mode is Mode.ONE_SHOT and mode is not Mode.ONE_SHOT
-        if not gives_way and not (take_over and holder.mode is Mode.EMBEDDED and holder.pid != os.getpid()):
+        is_another_console = holder.mode is Mode.EMBEDDED and holder.pid != os.getpid()
+        if not (gives_way or (take_over and is_another_console)):
             which = f"process {holder.pid}" if holder.pid else "it is not answering"
             raise AlreadyRunning(
                 f"a scheduler is already running in {workspace.root} ({which}).\n"

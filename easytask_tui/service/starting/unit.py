@@ -51,8 +51,8 @@ def write_unit(workspace: Workspace, *, standby: bool = False) -> Path:
                 root=_word(str(workspace.root)),
                 command_root=_word(str(workspace.root)).replace("$", "$$"),
                 python=_word(sys.executable),
-                options=" --standby" * standby,
-                limits="# It tries until the database answers.\nStartLimitIntervalSec=0\n" * standby,
+                options=" --standby" if standby else "",
+                limits="# It tries until the database answers.\nStartLimitIntervalSec=0\n" if standby else "",
                 user=user_name(workspace.owner),
             )
         )

@@ -75,11 +75,13 @@ class SshConnection:
             if error != self.error:
                 log.warning("the host %s cannot be reached: %s", self._name, error)
             self.error, waited = error, 0.0
-            while waited < min(
-                self._pause, _LONGEST_PAUSE_IF_WANTED if self._is_wanted() else _LONGEST_PAUSE
-            ):
-                waited += await asyncio.sleep(_FIRST_PAUSE, _FIRST_PAUSE)
+            while waited < min(self._pause, self._longest_pause()):
+                await asyncio.sleep(_FIRST_PAUSE)
+                waited += _FIRST_PAUSE
             self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+
+    def _longest_pause(self) -> float:
+        return _LONGEST_PAUSE_IF_WANTED if self._is_wanted() else _LONGEST_PAUSE
 
     async def _connect(self) -> str:
         """Lasts as long as the connection, and says why it ended."""

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from easytask_tui.definitions import refreshing
+from easytask_tui.definitions import load_by_name
 from easytask_tui.service import on_disk, scheduler
 from easytask_tui.store.archive import loaded_catalogue
 from easytask_tui.store.reader import Reader
@@ -92,9 +92,9 @@ def test_a_request_with_many_targets_reads_the_files_once(served, monkeypatch, e
     place = served(group(**{name: task(cmd="old") for name in names}))
     members = {name: task(cmd="new") for name in names}
     place.define(group(**members | ({"t3": after("S:nobody")} if broken else {})))
-    read, checked = Mock(wraps=refreshing.read_drafts), Mock(wraps=refreshing.load_drafts)
-    monkeypatch.setattr(refreshing, "read_drafts", read)
-    monkeypatch.setattr(refreshing, "load_drafts", checked)
+    read, checked = Mock(wraps=load_by_name.read_drafts), Mock(wraps=load_by_name.load_drafts)
+    monkeypatch.setattr(load_by_name, "read_drafts", read)
+    monkeypatch.setattr(load_by_name, "load_drafts", checked)
 
     answers = post(place, {"event": event, "targets": names[:10]}).json["answers"]
     loaded = [f"job/{name}" for name in names[:10] if not (broken and name == "t3")]
