@@ -21,6 +21,7 @@ Kind: TypeAlias = Literal["group", "task"]
 Document: TypeAlias = dict[str, Any]
 
 # The workspace's CSV calendars as plain JSON: by name, "holidays" and "blackouts", each [start, end, reason].
+# A file that has a column such as `is_working_day` also has "working_day_column": [[its heading]].
 CalendarData: TypeAlias = dict[str, dict[str, list[list[str]]]]
 
 TimeLimit: TypeAlias = time | timedelta  # the first such time after a trigger, or this long after it
@@ -221,7 +222,7 @@ class Job:
 
     @property
     def window(self) -> float | None:
-        """Its `lookback`, if it needs every run in that."""
+        """Its `lookback`, if it needs every upstream run within that time."""
         return self.lookback if self.lookback_runs == "all" else None
 
     @property
@@ -229,7 +230,7 @@ class Job:
         return {name: each.default for name, each in self.params.items() if each.default is not None}
 
     def params_of(self, given: Mapping[str, str]) -> dict[str, str]:
-        """A run's, as they count now: one that was declared since has its default."""
+        """A run's parameters, by this version of the job. One that the run lacks has its default."""
         return {
             name: value for name, value in (self.default_params | dict(given)).items() if name in self.params
         }

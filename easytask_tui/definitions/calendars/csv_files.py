@@ -5,7 +5,11 @@ from datetime import date, datetime, timedelta
 from easytask_tui.config.validation.problems import BadValue, FileProblem, InvalidDefinitions, error
 from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.dates import DATE_FORM, WrittenMoment, is_day_first, moment
-from easytask_tui.definitions.calendars.holiday_column import holiday_rows, refuse_unread_column
+from easytask_tui.definitions.calendars.holiday_column import (
+    holiday_rows,
+    refuse_unread_column,
+    working_day_column,
+)
 from easytask_tui.definitions.calendars.leaving_out import LeaveOut
 from easytask_tui.definitions.calendars.sheets import CalendarEntry, Sheet
 from easytask_tui.schedule.calendars import Blackout, Holiday
@@ -15,7 +19,8 @@ _FAULTS_SHOWN = 20
 _ROW_FORM = "A row is a date or a date and time, an optional end, and a reason."
 
 
-def read_csv(file: str, text: str, leave_out: LeaveOut) -> set[Holiday | Blackout]:
+def read_csv(file: str, text: str, leave_out: LeaveOut) -> tuple[set[Holiday | Blackout], str | None]:
+    """Its entries, and the heading of its column of working days if it has one."""
     sheet = Sheet(file, text)
     spans: set[Holiday | Blackout] = set()
     problems: list[FileProblem] = []
@@ -36,7 +41,7 @@ def read_csv(file: str, text: str, leave_out: LeaveOut) -> set[Holiday | Blackou
                 break
         else:
             days_have_midnights |= _is_midnight(start) and end in (None, start)
-            if end and end != start and end.day and _is_midnight(start) and _is_midnight(end):
+            if _is_a_range_of_midnights(start, end):
                 midnight_ranges.append(line)
     if days_have_midnights:
         fault = "this range is ambiguous: whole days are written with 00:00 here, so its last may be included"
@@ -46,7 +51,7 @@ def read_csv(file: str, text: str, leave_out: LeaveOut) -> set[Holiday | Blackou
         raise InvalidDefinitions(problems)
     if rows is sheet.rows:
         refuse_unread_column(sheet, spans)
-    return spans
+    return spans, working_day_column(sheet)
 
 
 def _ends(entry: CalendarEntry, day_first: bool | None) -> tuple[WrittenMoment, WrittenMoment | None]:
@@ -92,6 +97,12 @@ def _blackout_ends(day: date, start: WrittenMoment, end: WrittenMoment) -> tuple
     )
     runs_into_next_day = end.clock is None or (end.day is None and ends <= begins)
     return begins, ends + ONE_DAY if runs_into_next_day else ends
+
+
+def _is_a_range_of_midnights(start: WrittenMoment, end: WrittenMoment | None) -> bool:
+    if end is None or end.day is None or end == start:
+        return False
+    return _is_midnight(start) and _is_midnight(end)
 
 
 def _is_midnight(written: WrittenMoment) -> bool:

@@ -51,10 +51,12 @@ def read_calendars(
             for text in each.leave_out
         )
         try:
-            spans = _read(files, path, leave_out, problems, is_in_use=name.lower() in in_use)
+            spans, working_day_column = _read(
+                files, path, leave_out, problems, is_in_use=name.lower() in in_use
+            )
         except InvalidDefinitions as refusal:
             problems += refusal.problems
-            spans = set()
+            spans, working_day_column = set(), None
         else:
             if not spans:
                 fault = f"the calendar {quoted(name)} lists no dates"
@@ -63,7 +65,11 @@ def read_calendars(
                 fault = f'"leave_out" has {quoted(text)}, which nothing in {file} has'
                 problems.append(_warning(SETTINGS_FILE, fault, "Fix its spelling, or remove it."))
         calendars[name] = plain(spans)
-    for name in settings.calendars if only is None else ():
+        if working_day_column:
+            calendars[name]["working_day_column"] = [[_shortened(working_day_column)]]
+    if only is not None:
+        return calendars
+    for name in settings.calendars:
         if name.lower() not in paths:
             fault = f'"calendars" has {quoted(name)}, which is not a file in calendars/'
             problems.append(error(SETTINGS_FILE, None, fault, "Name a file without its .csv or .ics."))
@@ -72,7 +78,8 @@ def read_calendars(
 
 def _read(
     files: Files, path: Path, leave_out: LeaveOut, problems: list[FileProblem], *, is_in_use: bool
-) -> set[Holiday | Blackout]:
+) -> tuple[set[Holiday | Blackout], str | None]:
+    """Its entries, and the heading of its column of working days if it has one."""
     file, data, is_ics = files.name_of(path), files.read_bytes(path), path.suffix.lower() == ".ics"
     text = files.decoded(path, _with_whole_characters(data) if is_ics else data)
     if is_blank(text):
@@ -81,12 +88,12 @@ def _read(
                 f"this file is empty, so the jobs that use {quoted(path.stem)} would run on the wrong days"
             )
             raise InvalidDefinitions([error(file, None, fault, _REFILL)])
-        return set()
+        return set(), None
     # The readers are imported on use, since they are slow to import and most workspaces have no calendar files.
     if is_ics:
         from easytask_tui.definitions.calendars.ics_files import read_ics
 
-        return read_ics(file, text, leave_out, problems)
+        return read_ics(file, text, leave_out, problems), None
     from easytask_tui.definitions.calendars.csv_files import read_csv
 
     return read_csv(file, text, leave_out)

@@ -49,6 +49,11 @@ def holiday_rows(sheet: Sheet) -> list[SheetRow]:
     return rows
 
 
+def working_day_column(sheet: Sheet) -> str | None:
+    """The heading of a column that says which rows are working days, if there is one."""
+    return next((sheet.titles[place] for place in _columns(sheet, _ON)), None)
+
+
 def _columns(sheet: Sheet, heading: re.Pattern[str]) -> list[int]:
     return [
         place

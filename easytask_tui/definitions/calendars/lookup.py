@@ -37,6 +37,12 @@ class Calendars:
             self._crowds[name, weekend] = first_crowd(days, weekend)
         return self._crowds[name, weekend]
 
+    def working_day_column(self, name: str) -> str | None:
+        """The heading of that column in its file. The calendar then holds the rows that say no there."""
+        file_name = self._file_names.get(name.lower())
+        headings = self.data[file_name].get("working_day_column") if file_name else None
+        return headings[0][0] if headings else None
+
     def remedy_for(self, unknown: str) -> str:
         if unknown not in self._remedies:
             guess = did_you_mean(unknown, [*self.data, *built_in_names()])

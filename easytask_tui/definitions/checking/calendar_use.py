@@ -17,6 +17,16 @@ def calendar_problems(draft: Draft, calendars: Calendars) -> Iterator[FileProble
         if calendars.find(name) is None:
             fault = f"{draft.title} has the unknown calendar {quoted(name)}"
             yield draft.problem(key, fault, calendars.remedy_for(name))
+        elif key == "run_calendar" and (column := calendars.working_day_column(name)):
+            fault = (
+                f'{draft.title} would run only on days off: its "run_calendar" {quoted(name)} is a file '
+                f"with the column {quoted(column)}, so it stands for the days that are not working days"
+            )
+            remedy = (
+                'To skip the days off, name it in "calendar" instead. Or keep only the rows of the days '
+                "to run on, and remove that column."
+            )
+            yield draft.problem(key, fault, remedy)
     if "calendar" in draft.values:
         yield from _crowded_calendars(draft, calendars)
     if draft.role == "defaults":

@@ -8,6 +8,7 @@ from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.loader import job_of, load_documents
+from easytask_tui.definitions.stored import stored_job
 from tests.definitions.documents import group
 
 CLEAN = "date,end,reason\n2027-01-18,,Fête\n2027-12-24,2027-12-26,Christmas\n"
@@ -153,6 +154,35 @@ def test_a_column_that_says_which_rows_are_holidays_is_obeyed(read, layout):
 )
 def test_such_a_column_is_obeyed_whatever_the_dates_are_headed_and_any_number_but_0_is_yes(read, layout):
     assert read(weekdays(*layout)) == [["2027-01-18", "2027-01-18", ""]]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [("date,is_working_day", "no", "yes"), ("dt,is_holiday,is_trading", "1,0", "0,1")],
+)
+def test_a_file_with_a_column_of_working_days_is_no_run_calendar(only_error, load, write_calendar, layout):
+    write_calendar("X", weekdays(*layout))
+    job = {"name": "t", "cmd": "true", "cron": "@daily"}
+    refusal = only_error(job | {"run_calendar": "x"})
+    assert 'task "t" would run only on days off' in refusal
+    assert f'the column "{layout[0].split(",")[-1]}"' in refusal and 'name it in "calendar"' in refusal
+    assert "only on days off" in only_error(group("g", {"cron": "@daily"}, a={"run_calendar": ["NYSE", "X"]}))
+    assert load(job | {"calendar": "X"}).problems == []
+
+
+def test_a_file_with_only_a_column_of_holidays_may_be_a_run_calendar(load, write_calendar):
+    write_calendar("X", weekdays("date,is_holiday", 1, 0))
+    job = load({"name": "t", "cmd": "true", "cron": "@daily", "run_calendar": "X"}).catalogue.jobs["t"]
+    assert job.runs_on(date(2027, 1, 18)) and not job.runs_on(date(2027, 1, 19))
+
+
+def test_a_stored_job_opens_though_its_run_calendar_has_a_column_of_working_days(load, write_calendar):
+    write_calendar("X", weekdays("date,is_working_day", "no", "yes"))
+    stored = json.loads(json.dumps(load({"name": "t", "cmd": "true"}).catalogue.calendars))
+    document = {"name": "t", "cmd": "true", "cron": "@daily", "run_calendar": "X"}
+    job = stored_job(document, {"t": Source("a", 1)}, Settings(timezone="UTC"), stored)
+    assert job.tasks["t"].unreadable == ()
+    assert job.runs_on(date(2027, 1, 18)) and not job.runs_on(date(2027, 1, 19))
 
 
 @pytest.mark.parametrize(
