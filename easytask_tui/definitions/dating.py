@@ -23,7 +23,7 @@ class RunTime(NamedTuple):
     triggered: Job  # whose triggers it goes by: its own job, or one further up
 
     def previous_trigger(self, job: Job, task: Task | None) -> Instant | None:
-        """The last that was due, also for a job further down and for a member with its own days."""
+        """The last earlier trigger that the days and calendars of `triggered`, the job and the task all allow."""
         schedule, until = self.triggered.schedule, self.due_at - JUST
         holders: list[Job | Task] = [self.triggered, job, task or job]
         calendars = [calendar for holder in holders for calendar in holder.calendars]
@@ -31,9 +31,8 @@ class RunTime(NamedTuple):
             if schedule is None or (firing := schedule.last_until(until)) is None:
                 break
             at, day = firing
-            if any(day not in each.run_days for each in holders) or any(
-                each.holiday_on(day) for each in calendars
-            ):
+            is_a_run_day = all(day in each.run_days for each in holders)
+            if not is_a_run_day or any(each.holiday_on(day) for each in calendars):
                 until = schedule.first_on(day) - JUST
             elif why_excluded(calendars, at, day, job.days.zone):
                 until = at - JUST
@@ -76,7 +75,7 @@ def task_on(task: Task, time: RunTime, job: Job) -> Task:
 
 
 def placeholders_of(task: Task) -> Iterator[str]:
-    """In all that says what it does. The names of its output files do not."""
+    """Those in the fields that say what it does, which leaves out the names of its output files."""
     texts = [task.cmd, task.cwd, task.profile, task.question, *task.env.values()]
     if isinstance(task.wait_for, FileWait):
         texts.append(task.wait_for.pattern)

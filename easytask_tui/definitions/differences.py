@@ -29,7 +29,9 @@ class _Change(NamedTuple):
     def verb(self) -> str:
         if self.former:
             return "renamed"
-        return "added" if self.before is None else "removed" if self.after is None else "changed"
+        if self.before is None:
+            return "added"
+        return "removed" if self.after is None else "changed"
 
     @property
     def title(self) -> str:

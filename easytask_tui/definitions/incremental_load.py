@@ -1,4 +1,9 @@
-"""Loads the files again, and checks only those that a change can affect. The result is that of a whole load."""
+"""Loads the files again, and checks only those that a change can affect. The result is that of a whole load.
+
+Each file has an outline, which lists the names that it defines and those that it uses. If `a.json` changes, it is
+checked with the files that use its names, and with all that those need. The other jobs are kept as they are.
+Any error, or a change of settings, calendars or templates, leads to a whole load.
+"""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -62,12 +67,11 @@ def _with_changes(
     problems += reading.file_problems + reading.field_problems + fresh.field_problems
     named = calendar_names((), settings).union(*(each.calendars for each in outlines.values()))
     calendars = read_calendars(workspace, settings, problems, named)
-    if (
-        errors_among(problems)
-        or calendars != earlier.calendars
-        or any(each.digest != outlines[name].digest for name, each in reading.outlines.items())  # just edited
-        or sum(len(each.jobs) + len(each.members) for each in outlines.values()) > MAX_DEFINITIONS
-    ):
+    was_edited_meanwhile = any(
+        each.digest != outlines[name].digest for name, each in reading.outlines.items()
+    )
+    is_too_large = sum(len(each.jobs) + len(each.members) for each in outlines.values()) > MAX_DEFINITIONS
+    if errors_among(problems) or calendars != earlier.calendars or was_edited_meanwhile or is_too_large:
         return None
 
     checked = load_drafts(reading.drafts, settings, calendars, problems).catalogue

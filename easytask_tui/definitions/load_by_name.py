@@ -1,4 +1,9 @@
-"""Reloads a part of what is loaded, and leaves the rest as it is."""
+"""Reloads a part of what is loaded, and leaves the rest as it is.
+
+The loaded documents are made into drafts again, the named ones are replaced by their drafts from the files, and
+the mix is checked as a whole. So refreshing `eod/post` takes that one member from the files, and fails if it
+depends on a member that only the files have.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -15,7 +20,7 @@ from easytask_tui.definitions.calendars.folder import read_calendars
 from easytask_tui.definitions.catalogue import CalendarData, Catalogue
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import Drafts
+from easytask_tui.definitions.checking.draft_reader import Drafts
 from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.differences import is_same
 from easytask_tui.definitions.loader import (
@@ -160,7 +165,8 @@ class _OnDisk:
         loaded = full_names(catalogue)
         by_id: dict[tuple[str, str, str | None], str] = {}  # by group and kind
         for job in catalogue.jobs.values():
-            by_id |= {("", job.kind, job.id): job.name} if job.id else {}
+            if job.id:
+                by_id["", job.kind, job.id] = job.name
             members = job.tasks.values() if job.kind == "group" else ()
             by_id |= {(f"{job.name}/", "task", task.tid): task.full_name for task in members if task.tid}
         for draft in self.drafts:

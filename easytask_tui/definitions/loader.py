@@ -1,4 +1,9 @@
-"""Loads a set of definitions, all or nothing, and reports every problem at once."""
+"""Loads a set of definitions, all or nothing, and reports every problem at once.
+
+Files are parsed (`reading/`), and each definition becomes a `Draft`, which keeps its valid fields even if others
+are bad. The drafts are checked alone and against each other (`checking/`). Only if there is no error are they
+built into the jobs of a `Catalogue`, and then checked for what needs whole schedules.
+"""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -25,7 +30,7 @@ from easytask_tui.definitions.checking import field_rules, jobs
 from easytask_tui.definitions.checking.days import day_warnings
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import Drafts
+from easytask_tui.definitions.checking.draft_reader import Drafts
 from easytask_tui.definitions.checking.former_names import former_name_problems
 from easytask_tui.definitions.checking.inheriting import give_defaults
 from easytask_tui.definitions.checking.not_before import not_before_warnings
@@ -130,14 +135,14 @@ def read_drafts(
     field_problems: list[FileProblem] = []
     unsaved = unsaved or {}
     templates = Templates(lambda: _files_with_templates(workspace, settings, unsaved))
-    files, drafts = (
-        Files(workspace, file_problems),
-        Drafts(field_problems, templates, keep_fields=keep_fields),
-    )
+    files = Files(workspace, file_problems)
+    drafts = Drafts(field_problems, templates, keep_fields=keep_fields)
     unread_words: set[str] = set()
     outlines: dict[str, FileOutline] = {}
-    for path in dict.fromkeys([*files.definitions(settings.definitions), *unsaved]) if only is None else only:
-        name, text, first, templates_before = files.name_of(path), "", len(drafts.all), len(drafts.templates)
+    paths = dict.fromkeys([*files.definitions(settings.definitions), *unsaved]) if only is None else only
+    for path in paths:
+        name, text = files.name_of(path), ""
+        first, templates_before = len(drafts.all), len(drafts.templates)
         try:
             text = files.read(path, unsaved.get(path))
             if is_blank(text) and path not in unsaved:

@@ -32,9 +32,11 @@ def parse_past(text: str, shown: Instant, now: Instant, zone: ZoneInfo) -> Insta
     text = text.strip().lower().removesuffix("ago").strip().removeprefix("-")
     days = Days(zone)
     if text in ("today", "yesterday"):
-        return days.start_of(days.date_of(now) - ONE_DAY * (text == "yesterday"))
+        today = days.date_of(now)
+        return days.start_of(today if text == "today" else today - ONE_DAY)
     if text[-1:].isalpha() and ":" not in text:
-        return 2 * now - parse_moment(text, now, zone)
+        ahead = parse_moment(text, now, zone) - now
+        return now - ahead
     for day in (days.date_of(shown), days.date_of(shown) - ONE_DAY):
         if (at := parse_moment(text.upper(), days.start_of(day) - 1, zone)) <= now:
             return at

@@ -8,7 +8,7 @@ from easytask_tui.config.placeholders import values_named
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import FileOutline
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import Drafts
+from easytask_tui.definitions.checking.draft_reader import Drafts
 from easytask_tui.definitions.expression import Expression, names
 
 
@@ -19,7 +19,8 @@ def digest(text: str) -> str:
 def calendar_names(drafts: Sequence[Draft], settings: Settings | None = None) -> set[str]:
     """Those that the drafts use, and the settings' defaults, in lower case."""
     holders = [*drafts, *(draft.defaults for draft in drafts if draft.defaults)]
-    holders += [Drafts([]).of_settings(settings.defaults)] if settings else []
+    if settings:
+        holders.append(Drafts([]).of_settings(settings.defaults))
     return {name.lower() for holder in holders for _, name in holder.calendar_names}
 
 
@@ -30,8 +31,10 @@ def outline(text: str, drafts: Sequence[Draft], has_templates: bool) -> FileOutl
         is_member = draft.group is not None or "task_group" in draft.values
         (members if is_member else jobs).append(draft.name or "")
         defines.update(filter(None, (draft.id, draft.values.get("task_group"))))
-        defines.update(() if is_member else draft.values.get("renamed_from", ()))
-        uses.update(filter(None, [draft.values.get("call")]))
+        if not is_member:
+            defines.update(draft.values.get("renamed_from", ()))
+        if called := draft.values.get("call"):
+            uses.add(called)
         own_tasks = "dependency" if is_member else "success_when"
         for key, value in draft.values.items():
             if key != own_tasks and isinstance(value, Expression):

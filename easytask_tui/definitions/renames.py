@@ -126,8 +126,10 @@ def _moves(before: Mapping[str, Job | Task], after: Mapping[str, Job | Task]) ->
         if claimed := [former for former in new.renamed_from if former in before]:
             moves[claimed[-1]] = name
     by_id = {key: name for name, old in before.items() if (key := _id_of(old))}
+    if not by_id:
+        return moves
     stated = set(moves.values())
-    for name, new in after.items() if by_id else ():
+    for name, new in after.items():
         former = by_id.get(key, name) if (key := _id_of(new)) else name
         is_open = former != name and former not in moves and name not in stated
         if is_open and not _only_the_id_moved(former, name, before, after):

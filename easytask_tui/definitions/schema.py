@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
-from easytask_tui.definitions.checking.drafts import SCHEMA, WRAPPER
+from easytask_tui.definitions.checking.draft_reader import SCHEMA, WRAPPER
 from easytask_tui.definitions.fields.glossary import GLOSSARY, FieldForm
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, TaskFields
 from easytask_tui.definitions.fields.parameters import TYPES
@@ -67,12 +67,10 @@ def _fields(keys: Iterable[str]) -> dict[str, Schema]:
 def _field(key: str) -> Schema:
     entry = GLOSSARY[key]
     # Numbers and booleans may be in quotes, and null is the same as leaving a field out.
-    types = [
-        *(_TYPES[form] for form in entry.form),
-        "string",
-        *([_ALSO[key]] if key in _ALSO else ()),
-        "null",
-    ]
+    types = [*(_TYPES[form] for form in entry.form), "string"]
+    if key in _ALSO:
+        types.append(_ALSO[key])
+    types.append("null")
     examples = {"examples": list(entry.examples)} if entry.examples else {}
     return _contents(key) | {"description": entry.meaning, "type": types, **examples}
 

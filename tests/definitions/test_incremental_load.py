@@ -4,8 +4,8 @@ import random
 import pytest
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.incremental_load import read_again
+from easytask_tui.definitions.loader import read_workspace
 
 FILES = [f"f{number}.json" for number in range(10)]
 

@@ -5,8 +5,8 @@ import pytest
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.differences import compare
-from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.load_by_name import PartialRefresh, refresh_calendars
+from easytask_tui.definitions.names import UnknownName
 from tests.definitions.documents import group
 
 SETTINGS = Settings(timezone="UTC")

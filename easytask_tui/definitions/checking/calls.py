@@ -24,13 +24,14 @@ def field_problems(step: Draft) -> Iterator[FileProblem]:
             else "Give it to the job that it calls."
         )
         yield step.problem(key, f'{step.title} has "call" and "{key}", but a call runs no command', remedy)
-    known = {
-        *_OF_A_RUN,
-        *(step.group or step).values.get("params", ()),
-        *["EASYTASK_ITEM"] * step.mentions("for_each"),
-    }
+    job = step.group or step
+    if "params" in job.faulty:
+        return
+    known = {*_OF_A_RUN, *job.values.get("params", ())}
+    if step.mentions("for_each"):
+        known.add("EASYTASK_ITEM")
     for each in (each for text in step.env.values() for each in placeholders(text)):
-        if is_variable(each) and each[2:] not in known and "params" not in (step.group or step).faulty:
+        if is_variable(each) and each[2:] not in known:
             remedy = 'Use a parameter of its job, a date, a published value, or with "for_each" ${E:EASYTASK_ITEM}.'
             yield step.problem(
                 "with", f'{step.title} has ${{{each}}} in "with", which its run does not have', remedy

@@ -68,7 +68,7 @@ class Directory:
         key, ids = draft.id_key, self.by_gid if draft.role == "group" else self.by_tid
         if draft.id is not None and (first := ids.setdefault(draft.id, draft)) is not draft:
             fault = f"{draft.title} has the {key} {quoted(draft.id)}, which is used twice"
-            remedy = f"Change it, or that of {first.title} at {_place(first, key)}."
+            remedy = f"Change it, or that of {first.title} at {first.where(key)}."
             self._report(draft, key, fault, remedy + _instance_hint(draft, first))
 
     def _add_job(self, draft: Draft) -> None:
@@ -92,7 +92,7 @@ class Directory:
 
     def _add_name(self, draft: Draft, names: dict[str, Draft], rule: str) -> None:
         if draft.name is not None and (first := names.setdefault(draft.name, draft)) is not draft:
-            fault = f"the name of {draft.title} is used twice: {first.title} is at {_place(first, 'name')}"
+            fault = f"the name of {draft.title} is used twice: {first.title} is at {first.where('name')}"
             self._report(draft, "name", fault, f"{rule} Rename or remove one.{_instance_hint(draft, first)}")
 
     def _group_of(self, task: Draft, named: str) -> Draft | None:
@@ -122,8 +122,6 @@ def _instance_hint(*drafts: Draft) -> str:
     instances = {
         each.values.get("instance") or (each.group and each.group.values.get("instance")) for each in drafts
     }
-    return ' Here "instance" is only a label: use a workspace for each instance.' * (len(instances) > 1)
-
-
-def _place(draft: Draft, key: str) -> str:
-    return "{}:{}".format(*draft.place_of(key))
+    if len(instances) > 1:
+        return ' Here "instance" is only a label: use a workspace for each instance.'
+    return ""

@@ -56,7 +56,7 @@ class Draft:
 
     @property
     def env(self) -> dict[str, str]:
-        """For a call, what it gives."""
+        """Its variables, with those of its group's defaults. For a call, its `with`."""
         return (
             self.values.get("with", {})
             if self.mentions("call")
@@ -92,7 +92,7 @@ class Draft:
         return self.values.get(key, self._inherited.get(key))
 
     def let_go(self) -> None:
-        """Of its members and defaults, which refer back to it. With no cycle, their memory is free at once."""
+        """Drops its members and defaults, which refer back to it. With no cycle, memory is freed at once."""
         self.members, self.defaults = [], None
 
     def mentions(self, key: str) -> bool:
@@ -103,6 +103,10 @@ class Draft:
 
     def place_of(self, key: str) -> Source:
         return Source((self.files or {}).get(key, self.source.file), self.line_of(key))
+
+    def where(self, key: str) -> str:
+        """As `file:line`, for a message."""
+        return "{}:{}".format(*self.place_of(key))
 
     def set_place(self, key: str, place: Source) -> None:
         self.files, self.lines[key] = {**(self.files or {}), key: place.file}, place.line

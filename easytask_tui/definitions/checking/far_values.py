@@ -6,7 +6,7 @@ from easytask_tui.config.validation.problems import FileProblem
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.published import refusal, tasks_read_by
-from easytask_tui.definitions.checking.waiting import needs_within
+from easytask_tui.definitions.checking.wait_cycles import needs_within
 
 _FORMS = "Name a task of its group, one of an upstream group as in ${V:job/task.key}, or a single task."
 

@@ -12,16 +12,17 @@ from easytask_tui.definitions.checking.calendar_use import calendar_problems
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS
 from easytask_tui.definitions.checking.jobs import JobContext
-from easytask_tui.definitions.checking.retries import retry_warnings
-from easytask_tui.definitions.checking.schedules import (
-    day_problems,
-    schedule_problems,
-)
+from easytask_tui.definitions.checking.schedules import day_problems, schedule_problems
 from easytask_tui.definitions.checking.watchers import watcher_problems
 from easytask_tui.definitions.expression import Expression, InState, atoms
 from easytask_tui.definitions.fields.models import DefaultFields, GroupFields, ScheduleFields
 
 _SCHEDULE_KEYS = frozenset(ScheduleFields.model_fields)
+_RETRY_FIELD_NEEDS = {
+    "retry_on": ("retry_attempts",),
+    "retry_backoff": ("retry_attempts", "retry_delay"),
+    "retry_max_delay": ("retry_attempts", "retry_delay"),
+}
 
 
 def problems_of(draft: Draft, context: JobContext) -> Iterator[FileProblem]:
@@ -31,7 +32,7 @@ def problems_of(draft: Draft, context: JobContext) -> Iterator[FileProblem]:
         yield from _task_problems(draft)
         yield from _item_problems(draft)
         yield from calls.field_problems(draft)
-        yield from retry_warnings(draft)
+        yield from _retry_warnings(draft)
         yield from _command_warnings(draft)
     if draft.group is None and not draft.mentions("task_group"):
         yield from schedule_problems(draft, context.days)
@@ -108,24 +109,36 @@ def _duration_warnings(draft: Draft) -> Iterator[FileProblem]:
 def _task_problems(task: Draft) -> Iterator[FileProblem]:
     if not _has_command(task):
         remedy = 'Add the command, as in "cmd": "echo hi".'
-        if not task.group and (
-            shared := sorted(
-                (task.values.keys() & DefaultFields.model_fields) - GroupFields.model_fields.keys()
-            )
-        ):
-            remedy += (
-                f' If it is meant as a group, move {", ".join(map(quoted, shared))} into its "defaults".'
-            )
+        for_defaults = (task.values.keys() & DefaultFields.model_fields) - GroupFields.model_fields.keys()
+        if for_defaults and not task.group:
+            keys = ", ".join(map(quoted, sorted(for_defaults)))
+            remedy += f' If it is meant as a group, move {keys} into its "defaults".'
         yield task.problem("cmd", f'{task.title} has no "cmd"', remedy)
     if task.is_sensor:
         for key in filter(task.values.__contains__, COMMAND_KEYS):
             fault = f'{task.title} has "wait_for" and "{key}", but a sensor runs no command'
             yield task.problem(key, fault, f'Give it a "cmd" of its own, or remove "{key}".', "warning")
-    elif (code := task.value_or_default("skip_exit_code")) in (
-        task.value_or_default("success_exit_codes") or ()
-    ):
+        return
+    code = task.value_or_default("skip_exit_code")
+    if code in (task.value_or_default("success_exit_codes") or ()):
         fault = f'{task.title} has {code} as its "skip_exit_code" and in its "success_exit_codes"'
         yield task.problem("skip_exit_code", fault, "An exit code can mean only one of the two.")
+
+
+def _retry_warnings(task: Draft) -> Iterator[FileProblem]:
+    """Only the task's own fields are checked, since a default may be meant for other members."""
+    for key, needed in _RETRY_FIELD_NEEDS.items():
+        lacking = [each for each in needed if not (task.value_or_default(each) or each in task.faulty)]
+        if key in task.values and lacking:
+            fault = f'{task.title} has no "{lacking[0]}", so "{key}" has no effect'
+            yield task.problem(key, fault, f'Give it a "{lacking[0]}" above zero.', "warning")
+    no_failures = {
+        *(task.value_or_default("success_exit_codes") or ()),
+        task.value_or_default("skip_exit_code"),
+    }
+    for code in sorted(no_failures.intersection(task.values.get("retry_on", ()))):
+        fault = f'{task.title} has {code} in "retry_on", but that exit code is not a failure of it'
+        yield task.problem("retry_on", fault, "An exit code can have only one meaning.", "warning")
 
 
 def _command_warnings(task: Draft) -> Iterator[FileProblem]:

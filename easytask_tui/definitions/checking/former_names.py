@@ -27,14 +27,10 @@ def _among(peers: Mapping[str, Draft]) -> Iterator[FileProblem]:
                     "renamed_from", f"{says}, which is its own name", "Give the name that it had."
                 )
             elif holder := peers.get(former):
-                fault = f"{says}, but {holder.title} is still defined, at {_place(holder, 'name')}"
+                fault = f"{says}, but {holder.title} is still defined, at {holder.where('name')}"
                 yield draft.problem("renamed_from", fault, _IF_STILL_DEFINED)
             elif (first := claimed.setdefault(former, draft)) is not draft:
-                fault = f"{says}, and so has {first.title}, at {_place(first, 'renamed_from')}"
+                fault = f"{says}, and so has {first.title}, at {first.where('renamed_from')}"
                 yield draft.problem(
                     "renamed_from", fault, "Only one can take over its history. Remove the other."
                 )
-
-
-def _place(draft: Draft, key: str) -> str:
-    return f"{draft.source.file}:{draft.line_of(key)}"

@@ -105,6 +105,6 @@ def _is_a_typo(written: str, name: str) -> bool:
     rest, meant = written[at:], name[at:]
     if rest[:2] == meant[1::-1] and rest[2:] == meant[2:]:
         return True
-    return len(name) > 2 and (
-        rest[1:] == meant or rest == meant[1:] or (len(name) > 4 and rest[1:] == meant[1:])
-    )
+    is_added_or_left_out = rest[1:] == meant or rest == meant[1:]
+    is_mistyped = rest[1:] == meant[1:]
+    return (is_added_or_left_out and len(name) > 2) or (is_mistyped and len(name) > 4)

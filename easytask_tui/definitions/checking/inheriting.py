@@ -14,6 +14,7 @@ _RETRIES = ("retry_attempts", "retry_delay", "retry_backoff", "retry_max_delay")
 NOT_FOR_A_CALL = ("cmd", "wait_for", "env", "secrets", *_WHERE_IT_RUNS, *_RETRIES, *COMMAND_KEYS)
 OF_A_GROUP = ("team", "instance", "priority")  # its members have these too
 
+_ONLY_FOR_MEMBERS = ("run_if", "not_before")
 _MERGED = {"env": ("env", "secrets"), "secrets": ("env", "secrets"), "params": ("params",), "with": ("with",)}
 # A definition has only one of each of these.
 _RIVALS = (
@@ -59,8 +60,10 @@ def defaults_of(group: Draft) -> Draft:
 
 
 def give_defaults(job: Draft, defaults: Draft) -> None:
-    """Those of the settings. A task gets only what it could have written itself."""
+    """Gives a job the settings' `[defaults]`. A task gets only what it could have written itself."""
     if job.role == "group":
         inherit(defaults_of(job), defaults, but=[key for key in OF_A_GROUP if job.mentions(key)])
+    elif job.is_sensor:
+        inherit(job, defaults, but=(*_ONLY_FOR_MEMBERS, "cmd", *COMMAND_KEYS))
     else:
-        inherit(job, defaults, but=("run_if", "not_before", *(("cmd", *COMMAND_KEYS) * job.is_sensor)))
+        inherit(job, defaults, but=_ONLY_FOR_MEMBERS)

@@ -10,11 +10,7 @@ from easytask_tui.definitions.catalogue import Document, Job, Task, by_job, expr
 from easytask_tui.definitions.checking.draft import Draft
 from easytask_tui.definitions.checking.graph import upstream_first
 from easytask_tui.definitions.checking.inheriting import COMMAND_KEYS, NOT_FOR_A_CALL, OF_A_GROUP
-from easytask_tui.definitions.checking.schedules import (
-    days_of,
-    run_days_of,
-    schedule_of,
-)
+from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
 from easytask_tui.definitions.checking.watchers import watcher_of
 from easytask_tui.definitions.expression import names
 from easytask_tui.definitions.fields.models import DefaultFields
@@ -28,18 +24,9 @@ _TASK_KEYS = {
     "repeatable",
 }
 _JOB_KEYS = (
-    *("params", "description", "active", "team", "instance", "max_parallel"),
-    *(
-        "catchup",
-        "max_runs",
-        "on_overlap",
-        "lookback",
-        "lookback_runs",
-        "success_when",
-        "alert",
-        "self_healing",
-    ),
-    *("must_start_by", "must_finish_by", "renamed_from"),
+    *("params", "description", "active", "team", "instance", "renamed_from"),
+    *("max_parallel", "catchup", "max_runs", "on_overlap", "lookback", "lookback_runs"),
+    *("success_when", "alert", "self_healing", "must_start_by", "must_finish_by"),
 )
 _GROUP_KEYS = ("max_run_time", "warn_after", "warn_under")
 _EMPTY: Mapping[str, Any] = {}  # shared by tasks, to save memory

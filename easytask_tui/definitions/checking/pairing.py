@@ -1,4 +1,8 @@
-"""Checks how the triggers of a job pair with those of the jobs that it needs."""
+"""Checks how the triggers of a job pair with those of the jobs that it needs.
+
+A run needs its upstream's latest run of the same day, or one within its `lookback`. So a job at 08:00 that needs
+one at 22:00 waits until 22:00, which is seldom meant. This finds such gaps by trying a sample of the triggers.
+"""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -51,7 +55,8 @@ def pairing_problems(catalogue: Catalogue, drafts: Mapping[str, Draft]) -> Itera
 
 def _window_problems(catalogue: Catalogue, job: Job, draft: Draft) -> Iterator[FileProblem]:
     if not (job.lookback and job.schedule and job.upstreams):
-        lacks = "lookback" if not job.lookback else "trigger" if not job.schedule else "dependency"
+        needed = {"lookback": job.lookback, "trigger": job.schedule, "dependency": job.upstreams}
+        lacks = next(word for word, value in needed.items() if not value)
         remedy = (
             'It takes all three, as in "trigger_times": "00:00", "dependency": "S:hourly", "lookback": "24h".'
         )
@@ -59,7 +64,9 @@ def _window_problems(catalogue: Catalogue, job: Job, draft: Draft) -> Iterator[F
         return
     for name in job.upstreams:
         schedules = list(_schedules_behind(catalogue, name))
-        for end in _sample_of(job.schedule) if schedules else ():
+        if not schedules:
+            continue
+        for end in _sample_of(job.schedule):
             count = sum(each.count(end - job.lookback, end) for each in schedules)
             if count > MOST_IN_A_WINDOW:
                 fault = f"{draft.title} needs {count:,} runs of {quoted(name)}, past the limit of {MOST_IN_A_WINDOW:,}"

@@ -9,16 +9,14 @@ from easytask_tui.definitions.checking.graph import cycles
 
 
 def pool_problems(jobs: Mapping[str, Draft]) -> Iterator[FileProblem]:
-    needs: dict[
-        str, dict[str, Draft]
-    ] = {}  # by the pool that is held, each further one, and who holds the first
+    # needs[held][wanted] is a group that holds one pool while it waits for the other.
+    needs: dict[str, dict[str, Draft]] = {}
     for job in (job for job in jobs.values() if job.role == "group" and "pool" in job.values):
         further = _pools_used_by(job, jobs)
         for held in job.values["pool"]:
             needs.setdefault(held, {}).update(dict.fromkeys(sorted(further - job.values["pool"].keys()), job))
-    for cycle in cycles(
-        {held: [name for name in further if name in needs] for held, further in needs.items()}
-    ):
+    graph = {held: [name for name in further if name in needs] for held, further in needs.items()}
+    for cycle in cycles(graph):
         held, needed = cycle[:2]
         job, other = needs[held][needed], needs[cycle[-1]][held]
         fault = (
@@ -34,6 +32,8 @@ def _pools_used_by(job: Draft, jobs: Mapping[str, Draft]) -> set[str]:
     for each in reached:
         for draft in (each, *each.members):
             called = jobs.get(draft.values.get("call", ""))
-            reached += [called] if called and called not in reached else []
-            found.update(() if called else draft.value_or_default("pool") or ())
+            if called is None:
+                found.update(draft.value_or_default("pool") or ())
+            elif called not in reached:
+                reached.append(called)
     return found

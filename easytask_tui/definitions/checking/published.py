@@ -95,9 +95,6 @@ def _upstream_bits(graph: Graph, bits: Mapping[str, int], incomplete: Collection
 
 
 def refusal(member: Draft, task: str, which: str, remedy: str) -> FileProblem:
-    key = (
-        "for_each"
-        if any(name == task for text in _list_read_by(member) for name, _ in values_named(text))
-        else member.env_key
-    )
+    is_in_its_list = any(name == task for text in _list_read_by(member) for name, _ in values_named(text))
+    key = "for_each" if is_in_its_list else member.env_key
     return member.problem(key, f"{member.title} reads a value of {quoted(task)}, which {which}", remedy)

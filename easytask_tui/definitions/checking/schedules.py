@@ -45,10 +45,15 @@ def schedule_problems(job: Draft, usual: Days) -> Iterator[FileProblem]:
             )
     elif not job.values.keys().isdisjoint(("dependency", *_EVENT_KEYS)):
         return  # its days limit the run dates on which it follows other jobs
-    elif (run_days != ALL_DAYS or job.values.keys() & {"run_calendar", "ordinal_day"}) and not job.faulty:
+    elif _limits_its_days(job, run_days) and not job.faulty:
         key = next(key for key in _DAY_KEYS if key in job.values)
         remedy = 'Add "trigger_times", "run_frequency", "cron" or "every".'
         yield job.problem(key, f'{job.title} has no trigger, so "{key}" has no effect', remedy, "warning")
+
+
+def _limits_its_days(job: Draft, run_days: RunDays) -> bool:
+    """`run_days` was made without calendars, so it may not show the fields that need them."""
+    return run_days != ALL_DAYS or "run_calendar" in job.values or "ordinal_day" in job.values
 
 
 def _trigger_conflicts(job: Draft, keys: list[str]) -> Iterator[FileProblem]:

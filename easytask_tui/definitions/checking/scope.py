@@ -1,4 +1,9 @@
-"""The rules about what may depend on what. Checking a condition also turns its ids into names."""
+"""The rules about what may depend on what. Checking a condition also turns its ids into names.
+
+A member's `dependency` names members of its own group, and a group's names other groups. `after` and `wait_for`
+may name any job, or a member as `group/task`, and `call` names a job. Each name is looked up in the `Directory`,
+so `(S:17)` becomes `(S:fetch)` if that task has the id 17. The names then form graphs, which must have no cycle.
+"""
 
 from collections.abc import Callable, Collection
 from functools import partial
@@ -19,7 +24,7 @@ from easytask_tui.definitions.checking.published import (
     check_previous_values,
     check_values,
 )
-from easytask_tui.definitions.checking.waiting import cycles_through_waits
+from easytask_tui.definitions.checking.wait_cycles import cycles_through_waits
 from easytask_tui.definitions.checking.watchers import WATCHING_KEYS
 from easytask_tui.definitions.checking.wiring import Wiring, widen_teardowns
 from easytask_tui.definitions.expression import USUAL_RULE, compares, names, renamed, show
@@ -107,13 +112,10 @@ class NameScope:
             if member.name is not None and members[member.name] is member:
                 written[member.name] = list(upstream)
         self._resolve(group, "success_when", find)
-        if incomplete := _incomplete(group, written) if wiring.is_complete else set(members):
-            # Then what a teardown waits for is not known either.
-            return (
-                written,
-                written,
-                incomplete | {name for name in members if members[name].mentions("teardown_of")},
-            )
+        incomplete = _incomplete(group, written) if wiring.is_complete else set(members)
+        if incomplete:  # then what a teardown waits for is not known either
+            teardowns = {name for name in members if members[name].mentions("teardown_of")}
+            return written, written, incomplete | teardowns
         return written, widen_teardowns(members, written), ()
 
     def check_group(self, group: Draft) -> Graph:
@@ -161,9 +163,8 @@ class NameScope:
         called = self._find(step, "call", self._job_to_call, step.values["call"])
         if called is None or called.name is None:
             return []
-        step.values["call"] = step.written["call"] = (
-            called.name
-        )  # a document must make sense without other jobs
+        # By name and not by id, since a document must make sense without other jobs.
+        step.values["call"] = step.written["call"] = called.name
         self._problems += argument_problems(step, called)
         if called.values.get("active") is False:
             self._report(

@@ -65,7 +65,9 @@ def text_problems(draft: Draft) -> Iterator[FileProblem]:
 
 def unexpanded_variable(name: str, text: str) -> tuple[str, str] | None:
     """The fault and its remedy. Most `$` in a value may be meant as they stand, but not in `PATH=/opt:$PATH`."""
-    for match in _SHELL_VARIABLE.finditer(text) if "$" in text else ():
+    if "$" not in text:
+        return None
+    for match in _SHELL_VARIABLE.finditer(text):
         if match[1] or match[2] in (name, "HOME", "PATH", "USER") or match[2].startswith("EASYTASK_"):
             fault = f'has {match[0]} in {quoted(name)} in "env", where no shell expands it'
             return fault, f"For the variable's value, write ${{E:{match[1] or match[2]}}}."
@@ -103,9 +105,9 @@ def _dollar_problems(draft: Draft, key: str, text: str) -> Iterator[FileProblem]
         if placeholder := next(placeholders(text), None):
             fault = f'{draft.title} has {quoted(f"${{{placeholder}}}")} in "{key}", where no placeholder is filled in'
             yield draft.problem(key, fault, _NEVER_FILLED[key])
-    elif (key in _PATHS or isinstance(draft.values[key], FileWait)) and (
-        match := _SHELL_VARIABLE.search(text)
-    ):
+        return
+    is_a_path = key in _PATHS or isinstance(draft.values[key], FileWait)
+    if is_a_path and (match := _SHELL_VARIABLE.search(text)):
         fault = f'{draft.title} has {match[0]} in "{key}", where no shell expands it'
         yield draft.problem(
             key, fault, f"For the variable's value, write ${{E:{match[1] or match[2]}}}.", "warning"
@@ -131,7 +133,9 @@ def empty_variable_warnings(task: Draft) -> Iterator[FileProblem]:
     parameters: Mapping[str, Parameter] = (task.group or task).values.get("params", {})
     empty = {name for name, each in parameters.items() if "" in (each.default, *each.choices)}
     empty |= {name for name, text in task.env.items() if not text}
-    for key in _FILLED if empty else ():
+    if not empty:
+        return
+    for key in _FILLED:
         holder = task if key in task.values or not task.group else task.group.defaults
         if key in ("approval", "with", "on_output") or not holder or key not in holder.values:
             continue

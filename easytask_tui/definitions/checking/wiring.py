@@ -19,7 +19,7 @@ from easytask_tui.definitions.expression import (
 
 
 class Wiring:
-    """Puts each condition in its member's `dependency`, which `Scope` then checks."""
+    """Puts each condition in its member's `dependency`, which `NameScope` then checks."""
 
     def __init__(self, group: Draft, problems: list[FileProblem]) -> None:
         self._group, self._problems = group, problems
@@ -50,10 +50,8 @@ class Wiring:
 
         room = MAX_FLOW_DEPENDENCIES
         for link in self._group.values.get("flow", ()):
-            earlier, later = (
-                [member.name or "" for member in members(link.earlier)],
-                list(members(link.later)),
-            )
+            earlier = [member.name or "" for member in members(link.earlier)]
+            later = list(members(link.later))
             if (room := room - len(earlier) * max(len(later), 1)) < 0:
                 fault = f'has a "flow" past the limit of {MAX_FLOW_DEPENDENCIES:,} dependencies'
                 self._report(self._group, "flow", fault, "Put one task between the two wide steps.")

@@ -87,11 +87,8 @@ def _trigger_key(answer: str) -> str:
     """The form of the answer shows which kind of trigger it is."""
     if re.match(r"(not\b|[\s(])*[A-Za-z]:", answer):
         return "after"
-    if (
-        len(answer.split()) == 1
-        and ":" not in answer.partition("${")[0]
-        and re.search(r"[/*]|\.[A-Za-z]", answer)
-    ):
+    is_one_word, has_a_time = len(answer.split()) == 1, ":" in answer.partition("${")[0]
+    if is_one_word and not has_a_time and re.search(r"[/*]|\.[A-Za-z]", answer):
         return "on_file"
     if ":" in answer:
         return "run_frequency" if "-" in answer else "trigger_times"

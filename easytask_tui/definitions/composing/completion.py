@@ -20,7 +20,8 @@ def completions(text: str, cursor: int, in_scope: Iterable[str]) -> list[Complet
     before = [
         each for each in tokens(text) if each.start < cursor or (each.kind, each.start) == ("name", cursor)
     ]
-    here = before.pop() if before and before[-1].end >= cursor and before[-1].kind != "bracket" else None
+    is_in_a_token = bool(before) and before[-1].end >= cursor and before[-1].kind != "bracket"
+    here = before.pop() if is_in_a_token else None
     start, end = (here.start, here.end) if here else (cursor, cursor)
     typed = text[start:cursor]
     if here and here.kind == "name":

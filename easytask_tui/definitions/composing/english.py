@@ -76,8 +76,10 @@ def _without_not(expression: Expression, truth: bool) -> _Fact | _Several:
     whole = _Several(isinstance(expression, And) == truth, [])
     for operand in expression.operands:
         part = _without_not(operand, truth)
-        is_alike = isinstance(part, _Several) and part.needs_all == whole.needs_all
-        whole.parts.extend(part.parts if isinstance(part, _Several) and is_alike else [part])
+        if isinstance(part, _Several) and part.needs_all == whole.needs_all:
+            whole.parts.extend(part.parts)
+        else:
+            whole.parts.append(part)
     return whole
 
 

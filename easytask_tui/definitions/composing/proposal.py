@@ -9,7 +9,7 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.definitions.calendars.lookup import Calendars
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import Drafts
+from easytask_tui.definitions.checking.draft_reader import Drafts
 from easytask_tui.definitions.checking.schedules import days_of, run_days_of, schedule_of
 from easytask_tui.definitions.composing.answers import fields_of
 from easytask_tui.definitions.composing.candidates import CandidateChecker, CheckResult

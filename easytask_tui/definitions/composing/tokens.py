@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -22,7 +21,6 @@ class Token(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=2)  # colours, completion and error marks all ask about the same text
 def tokens(text: str) -> Sequence[Token]:
     """A letter has its colon, and is always followed by a name, which may be empty."""
     return tuple(_scan(text))

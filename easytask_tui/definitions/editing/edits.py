@@ -15,15 +15,17 @@ from easytask_tui.config.validation.wording import quoted
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Document, Kind
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import is_collection
+from easytask_tui.definitions.checking.draft_reader import is_collection
 from easytask_tui.definitions.editing import saving
+from easytask_tui.definitions.editing.cascade import pruned_fields
 from easytask_tui.definitions.editing.file_text import FileText, Route, plain
 from easytask_tui.definitions.editing.index import Index
-from easytask_tui.definitions.editing.pruning import pruned_fields
-from easytask_tui.definitions.editing.renaming import changes_with_a_rename
+from easytask_tui.definitions.editing.rename_changes import changes_with_a_rename
 from easytask_tui.definitions.loader import Loaded, read_workspace
 from easytask_tui.definitions.names import numbered
 from easytask_tui.definitions.reading.files import SUFFIXES, Files, is_yaml
+
+_MAY_GIVE_A_TASK_WORK = ("cmd", "call", "wait_for", "task_group", "extends")
 
 
 class Editor:
@@ -99,9 +101,7 @@ class Editor:
         for_a_new_file = []
         for kind, fields in definitions:
             given = {key: plain(value) for key, value in fields.items() if not is_blank(value)}
-            if kind == "task" and given.keys().isdisjoint(
-                {"cmd", "call", "wait_for", "task_group", "extends"}
-            ):
+            if kind == "task" and given.keys().isdisjoint(_MAY_GIVE_A_TASK_WORK):
                 raise WorkspaceError('A task needs a "cmd", a "call", or a "wait_for" to be a sensor.')
             group = self.index.group(str(given["task_group"])) if "task_group" in given else None
             if file:
@@ -110,13 +110,13 @@ class Editor:
                 del given["task_group"]
                 route = self.index.places(group).get("tasks", (*self.index.route_to(group), "tasks"))
                 additions[self._text_of(group)][route].append(given)
-            elif group and (_list_for(kind, text := self._text_of(group.members[-1])) or text.values[1:]):
+            elif group and _has_room_for(kind, text := self._text_of(group.members[-1])):
                 additions[text][_list_for(kind, text)].append(given)
             else:  # a second object in a file of one object would not be standard JSON
                 for_a_new_file.append(given)
         if for_a_new_file:
             additions[self._new_text(stem)][()].append(
-                for_a_new_file if for_a_new_file[1:] else for_a_new_file[0]
+                for_a_new_file if len(for_a_new_file) > 1 else for_a_new_file[0]
             )
         for text, lists in additions.items():
             self._drop_index()
@@ -216,6 +216,11 @@ def _list_for(kind: Kind, text: FileText) -> Route:
         case [dict() as fields] if is_collection(fields):
             return len(text.values) - 1, f"{kind}s"
     return ()
+
+
+def _has_room_for(kind: Kind, text: FileText) -> bool:
+    """Whether the file ends with a list, or has several values at its top already."""
+    return bool(_list_for(kind, text)) or len(text.values) > 1
 
 
 def _lacks_list(text: FileText, route: Route) -> bool:

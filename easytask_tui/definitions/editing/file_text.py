@@ -1,4 +1,9 @@
-"""One file's text as it is edited. After each change it is read again, and must say just what was meant."""
+"""One file's text as it is edited. After each change it is read again, and must say just what was meant.
+
+Each change is made twice: to the text, as splices that leave comments and layout alone, and to a plain copy of
+the values. If the new text does not parse to that copy, the change is refused. That happens, for example, when
+a field of a YAML anchor is set, since its aliases would change too.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -61,7 +66,9 @@ class FileText(Rewrite):
         # The innermost first, for an object may end just where the one that holds it does.
         for route in sorted(added, key=len, reverse=True):
             keys = list(self.at(route).own_spans)
-            after = len(keys) - (2 if keys[1:][-1:] == ["tasks"] else 1)  # new fields go above "tasks"
+            after = len(keys) - 1
+            if len(keys) > 1 and keys[-1] == "tasks":  # new fields go above it
+                after -= 1
             splices += self._syntax.add_fields(self.text, self.at(route), after, added[route])
         self._change(splices, meant, values)
 
@@ -72,9 +79,9 @@ class FileText(Rewrite):
             if route:
                 splices += self._syntax.add_items(self.text, self.at(route), additions[route])
             else:
-                added = "\n" * (self.text[-1:] not in "\r\n\ufeff") + self._syntax.documents(
-                    self.text, additions[route]
-                )
+                added = self._syntax.documents(self.text, additions[route])
+                if self.text[-1:] not in "\r\n\ufeff":  # its last line is not ended
+                    added = "\n" + added
                 splices.append(
                     Splice(len(self.text), len(self.text), added.replace("\n", newline(self.text)))
                 )

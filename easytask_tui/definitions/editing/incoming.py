@@ -9,7 +9,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import Drafts, unwrapped
+from easytask_tui.definitions.checking.draft_reader import Drafts, unwrapped
 from easytask_tui.definitions.checking.jobs import document_of
 from easytask_tui.definitions.editing.edits import Editor
 from easytask_tui.definitions.reading.files import parse

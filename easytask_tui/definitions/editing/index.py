@@ -6,7 +6,7 @@ from easytask_tui.config.validation.values import is_blank
 from easytask_tui.definitions.catalogue import Kind, Source
 from easytask_tui.definitions.checking.directory import Directory
 from easytask_tui.definitions.checking.draft import Draft
-from easytask_tui.definitions.checking.drafts import WRAPPER, Drafts
+from easytask_tui.definitions.checking.draft_reader import WRAPPER, Drafts
 from easytask_tui.definitions.checking.templates import Templates
 from easytask_tui.definitions.editing.file_text import FileText, Route
 from easytask_tui.definitions.names import Names

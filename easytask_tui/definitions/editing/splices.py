@@ -31,7 +31,10 @@ def newline(text: str) -> str:
 
 def line_start(text: str, at: int) -> int:
     feed = text.rfind("\n", 0, at)
-    return max(feed, text.rfind("\r", feed + 1, at)) + 1 or int(text.startswith("\ufeff"))
+    start = max(feed, text.rfind("\r", feed + 1, at)) + 1
+    if start == 0 and text.startswith("\ufeff"):
+        return 1  # after the byte-order mark
+    return start
 
 
 def line_end(text: str, at: int) -> int:

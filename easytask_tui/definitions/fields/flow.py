@@ -70,8 +70,9 @@ def without_names(line: str, is_gone: Callable[[str], bool]) -> str:
     for arrow, written in zip([">>", *parts[1::2]], parts[::2], strict=True):
         arrows.add(arrow)
         if names := [name for name in _stage(written.strip(), line) if not is_gone(name)]:
-            kept += ("\n" if len(arrows) > 1 else f" {arrow} ") if kept else ""
-            kept += f"[{', '.join(names)}]" if names[1:] else names[0]
+            if kept:
+                kept += "\n" if len(arrows) > 1 else f" {arrow} "
+            kept += f"[{', '.join(names)}]" if len(names) > 1 else names[0]
             arrows.clear()
     return kept
 

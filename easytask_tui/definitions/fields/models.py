@@ -1,10 +1,12 @@
 """The fields that a group and a task may have. Their defaults are in `Task` and `Job`."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, PlainValidator, create_model
 
 from easytask_tui.config import calendar_settings
+from easytask_tui.config.placeholders import VARIABLE_NAME, placeholders
 from easytask_tui.config.validation import alerts, values
 from easytask_tui.config.validation.fields import (
     Count,
@@ -22,12 +24,53 @@ from easytask_tui.config.validation.fields import (
     VariableValue,
     ZoneName,
 )
-from easytask_tui.definitions.fields import flow, items, ordinals, parameters, queueing, sensors, timing
-from easytask_tui.definitions.fields.secrets import secret_source
+from easytask_tui.config.validation.problems import BadValue
+from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.fields import flow, items, ordinals, parameters, sensors, timing
 from easytask_tui.definitions.parsing import parse
 
 _Condition = Annotated[Any, PlainValidator(lambda value: parse(values.text(value)))]
 _Flow = Annotated[Any, PlainValidator(flow.flow)]  # here, since the field hides the module's name
+_PRIORITY = re.compile(r"[-+]?[0-9]{1,9}")
+_SECRET_PATH = re.compile(r"[^\x00-\x1f\ud800-\udfff]+")
+
+
+def _pool(value: object) -> dict[str, int]:
+    """How much a task takes of each pool."""
+    if not isinstance(value, dict):
+        return dict.fromkeys(map(values.label, values.listed(value)), 1)
+    return {values.label(name): _amount(name, amount) for name, amount in value.items()}
+
+
+def _amount(name: str, amount: object) -> int:
+    try:
+        return values.positive_count(amount)
+    except BadValue as cause:
+        raise BadValue(f"takes {values.shown(amount)} of {quoted(name)}", cause.remedy) from None
+
+
+def _priority(value: object) -> int:
+    if not _PRIORITY.fullmatch(digits := values.number_text(value)):
+        raise BadValue(
+            f"is {values.shown(value)}", "Give a whole number. Higher goes first, and the default is 0."
+        )
+    return int(digits)
+
+
+def _secret_source(value: object) -> str:
+    """What was written is never repeated in an error, as it may be the secret itself."""
+    kind, _, place = value.strip().partition(":") if isinstance(value, str) else ("", "", "")
+    place = place.strip()
+    if kind == "file" and any(placeholders(place)):
+        raise BadValue("has a placeholder, which is not filled in here", "Write the whole path.")
+    if (kind == "file" and _SECRET_PATH.fullmatch(place)) or (
+        kind == "env" and VARIABLE_NAME.fullmatch(place)
+    ):
+        return f"{kind}:{place}"
+    raise BadValue(
+        "does not say where to read the secret",
+        'Give "file:PATH" or "env:NAME", as in "file:/etc/easytask/db-password". The secret itself does not go here.',
+    )
 
 
 class _Described(Fields):
@@ -35,8 +78,8 @@ class _Described(Fields):
     active: Flag | None = None
     team: Label | None = None
     instance: Label | None = None
-    priority: Annotated[Any, PlainValidator(queueing.priority)] = None
-    pool: Annotated[Any, PlainValidator(queueing.pool)] = None
+    priority: Annotated[Any, PlainValidator(_priority)] = None
+    pool: Annotated[Any, PlainValidator(_pool)] = None
     alert: Annotated[Any, PlainValidator(alerts.alert)] = None
     calendar: Annotated[Any, PlainValidator(values.calendar_names)] = None
     weekend: Annotated[Any, PlainValidator(calendar_settings.weekend)] = None
@@ -90,7 +133,7 @@ class DefaultFields(_Described):
     profile: Template | None = None
     cwd: Template | None = None
     env: dict[VariableName, VariableValue] | None = None
-    secrets: dict[VariableName, Annotated[str, BeforeValidator(secret_source)]] | None = None
+    secrets: dict[VariableName, Annotated[str, BeforeValidator(_secret_source)]] | None = None
     stdout: Template | None = None
     stderr: Template | None = None
     retry_attempts: Count | None = None

@@ -32,11 +32,8 @@ def on_file(value: object) -> FileWait:
 
 
 def on_output(value: object) -> CommandWait:
-    given, form = (
-        value if isinstance(value, dict) else {"cmd": value},
-        'Give {"cmd": "./list-exports", "every": "1m"}.',
-    )
-    fields = read_keys(given, _OF_A_COMMAND, form)
+    given = value if isinstance(value, dict) else {"cmd": value}
+    fields = read_keys(given, _OF_A_COMMAND, 'Give {"cmd": "./list-exports", "every": "1m"}.')
     return CommandWait(fields["cmd"], fields.get("every", 60))
 
 

@@ -43,9 +43,8 @@ def parse(name: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
 class Files(TextFiles):
     def __init__(self, workspace: Workspace, problems: list[FileProblem]) -> None:
         super().__init__(workspace, problems)
-        self.passed_over: list[
-            FileProblem
-        ] = []  # a warning for each file that looks like definitions, and is not read
+        # A warning for each file that looks like definitions, and is not read.
+        self.passed_over: list[FileProblem] = []
 
     def definitions(self, other_folders: Iterable[str]) -> Iterator[Path]:
         """Each file once, however many links and settings lead to it."""

@@ -35,9 +35,8 @@ _TYPED_AS: dict[str | None, str | None] = {
 _TEXT_TAG = "tag:yaml.org,2002:str"
 _UNREADABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _NO_BREAK_SPACE = re.compile(r"(?m)^ *+(?:- ++)?(?:\w++:|-)?\xa0")
-_FOREIGN_COMMENT = re.compile(
-    r"(?m)^ *(?://|/\*)(?=.*(?:\n.*)?\Z)"
-)  # on the last line searched, or the one before
+# On the last line searched, or the one before.
+_FOREIGN_COMMENT = re.compile(r"(?m)^ *(?://|/\*)(?=.*(?:\n.*)?\Z)")
 _COMMENT = re.compile(r"[ \t]+#[^\r\n]*")
 # Added to the size of each value, so that empty values count towards the limit too.
 _OVERHEAD = 8
@@ -180,10 +179,8 @@ class _Reader:
             if key in fields:
                 fields.repeats.append((key, self._lines.number(self._start(event))))
             else:
-                fields[key], fields.spans[key] = (
-                    value,
-                    Span(self._start(event), self._start(first), fields.end),
-                )
+                fields[key] = value
+                fields.spans[key] = Span(self._start(event), self._start(first), fields.end)
         if not fields.is_block:
             fields.end = self._end(event)
         if "<<" in fields:
@@ -248,9 +245,9 @@ class _Reader:
             return self._fault(
                 at, "this is a Markdown fence", "Remove it, and keep what is between the fences."
             )
-        if comment := _FOREIGN_COMMENT.search(
-            self._text, 0, self._text.find("\n", at) % (len(self._text) + 1)
-        ):
+        if (line_end := self._text.find("\n", at)) == -1:
+            line_end = len(self._text)
+        if comment := _FOREIGN_COMMENT.search(self._text, 0, line_end):
             return self._fault(comment.start(), "this is not a comment in YAML", "A comment starts with #.")
         if pasted := _NO_BREAK_SPACE.search(self._text):
             fault = "this has a no-break space, which YAML does not take for a space"

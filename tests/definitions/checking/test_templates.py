@@ -7,9 +7,9 @@ import pytest
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.editing.edits import Editor
-from easytask_tui.definitions.loader import read_workspace
-from easytask_tui.definitions.load_by_name import PartialRefresh
 from easytask_tui.definitions.incremental_load import read_again
+from easytask_tui.definitions.load_by_name import PartialRefresh
+from easytask_tui.definitions.loader import read_workspace
 from easytask_tui.definitions.stored import stored_job
 from easytask_tui.store.columns import of_sources
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from easytask_tui.config.workspace import Workspace
-from easytask_tui.definitions.checking.drafts import WRAPPER
+from easytask_tui.definitions.checking.draft_reader import WRAPPER
 from easytask_tui.definitions.loader import read_workspace
 from tests.definitions.editing.layouts import AWKWARD, Layout, some_fields, some_task
 

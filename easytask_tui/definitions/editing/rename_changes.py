@@ -40,6 +40,8 @@ def changes_with_a_rename(draft: Draft, given: Mapping[str, Any], index: Index) 
 def _former_names(draft: Draft, given: Mapping[str, Any]) -> dict[str, Any]:
     """Earlier ones stay, since it is not known here which of them is loaded."""
     keeps_its_id = draft.id is not None and str(given.get(draft.id_key, draft.id)) == draft.id
-    names = [*draft.values.get("renamed_from", ()), *([] if keeps_its_id else [draft.name])]
+    names = list(draft.values.get("renamed_from", ()))
+    if not keeps_its_id:
+        names.append(draft.name)
     names = [name for name in names if name != str(given["name"])]
     return {"renamed_from": names[0] if len(names) == 1 else names or None}

@@ -62,7 +62,10 @@ def _of_condition(draft: Draft, key: str, is_gone: IsGone) -> Iterator[tuple[str
 
 
 def _without(expression: Expression, is_gone: IsGone) -> Expression | bool:
-    """The expression without the deleted name. If nothing that matters is left: whether its success met it."""
+    """The expression without the deleted name.
+
+    If nothing that matters is left, it is a boolean: whether the deleted one's success would have made it true.
+    """
     match expression:
         case Not(operand):
             left = _without(operand, is_gone)
@@ -72,7 +75,9 @@ def _without(expression: Expression, is_gone: IsGone) -> Expression | bool:
             kept = tuple(part for part in parts if not isinstance(part, bool))
             if isinstance(expression, And) and False in parts:
                 return False
-            return type(expression)(kept) if kept[1:] else kept[0] if kept else True in parts
+            if not kept:
+                return True in parts
+            return kept[0] if len(kept) == 1 else type(expression)(kept)
     if not any(map(is_gone, names(expression))):
         return expression
     return isinstance(expression, InState) and expression.letter == "S"

@@ -1,4 +1,9 @@
-"""Makes drafts of what files hold, and checks each field on its own."""
+"""Makes drafts of what files hold, and checks each field on its own.
+
+A file may hold one definition, a list of them, or `{"groups": [...], "tasks": [...]}`. Nothing says whether a
+definition is a group or a task, so its keys decide: `{"name": "a", "tasks": [...]}` is a group, and
+`{"name": "a", "cmd": "true"}` is a task. A bad field is reported and noted in `Draft.faulty`, and reading goes on.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
