@@ -101,9 +101,10 @@ class Archive:
     ) -> Engine:
         """A copy's changes are never stored, so it sees no run that is stored after it was made."""
         snapshot = self.snapshot(around)
-        for job in () if is_a_copy else snapshot.jobs:  # a copy looks at no files
-            if job.watch:
-                job.watch.known = self.known_files(job.name)
+        if not is_a_copy:  # a copy looks at no files
+            for job in snapshot.jobs:
+                if job.watch:
+                    job.watch.known = self.known_files(job.name)
         jobs = None if around is None else {job.name for job in snapshot.jobs}
         stored = _StoredRuns(self, self._reader, snapshot.last_id if is_a_copy else None, jobs)
         return Engine(policy, now, snapshot, stored)

@@ -52,13 +52,14 @@ def _reaching(target: str) -> Iterator[ColumnElement[bool]]:
     """By the text of the list, in which each name stands between quotes."""
     name = split_item(target)[0]
     job, _, member = name.partition("/")
-    whole_names = [name, f"{job}/"] if member else [name]
-    texts = [*map(json.dumps, whole_names), *([] if member else [json.dumps(f"{job}/")[:-1]])]
+    whole_job = json.dumps(f"{job}/")
+    # Without its closing quote, that also matches each of the job's members.
+    texts = [json.dumps(name), whole_job if member else whole_job[:-1]]
     return (has_text(EVENT.c.reached, text) for text in texts)
 
 
 def full_name(reader: Reader, target: str) -> str:
-    """What has left the definitions keeps its events."""
+    """A name that is no longer defined is accepted too, if it has events or runs."""
     try:
         return printable(reader.names().resolve_with_item(target))
     except NoSuchName:

@@ -37,11 +37,9 @@ def progress_of(reader: Reader, batches: Sequence[float], further_runs: Sequence
         later.c.job == RUN.c.job, later.c.due_at == RUN.c.due_at, later.c.work == RUN.c.work
     )
     theirs = select(newest.scalar_subquery()).where(RUN.c.batch_at.in_(batches) | RUN.c.id.in_(further_runs))
-    meant, has_ended, is_stale = (
-        RUN.c.id.in_(theirs.correlate(None)),
-        RUN.c.stage.not_in(OPEN),
-        SIGNS_OF_RUN[0],
-    )
+    meant = RUN.c.id.in_(theirs.correlate(None))
+    has_ended = RUN.c.stage.not_in(OPEN)
+    is_stale, _, _ = SIGNS_OF_RUN
     is_bad = has_ended & ((RUN.c.state != State.SUCCESS) | is_stale)
     with reader.snapshot() as connection:
         ended, total = connection.execute(

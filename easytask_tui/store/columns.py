@@ -96,15 +96,14 @@ def _to_flags(stored: Columns) -> Flags:
 
 
 def of_run(run: Run) -> Columns:
+    is_from_the_schedule = run.origin in _FIRED and run.job.schedule and run.is_first_for_its_trigger
     return _columns(
         RUN,
         run,
         job=run.job.name,
         kind=run.job.kind,
         version=run.job.version,
-        trigger_at=run.scheduled_at
-        if run.origin in _FIRED and run.job.schedule and run.is_first_for_its_trigger
-        else None,
+        trigger_at=run.scheduled_at if is_from_the_schedule else None,
         reason=reason_of(run),
         batch_at=run.batch.at if run.batch else None,
     )

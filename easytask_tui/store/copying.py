@@ -1,4 +1,4 @@
-"""Copying a store as it stood at one commit, and knowing a copy for what it is."""
+"""Copying a store as it stood at one commit, and telling whose a copy is and how far it goes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -80,7 +80,7 @@ def extent_of(path: Location) -> Extent:
 
 
 def loaded_files(path: Location) -> set[str]:
-    """Those that its definitions came from. It reads a store of any format."""
+    """The files that its definitions came from. It reads a store of any format."""
     loaded = (
         select(DEFINITION.c.sources).join(JOB, JOB.c.version == DEFINITION.c.version).where(~JOB.c.removed)
     )

@@ -46,12 +46,13 @@ def recent_workers(reader: Reader, now: Instant) -> list[Worker]:
     by_age = sorted(workers, key=lambda worker: worker.last_seen)
     latest = {machine: worker for worker in by_age if (machine := (worker.queues[0], worker.ssh)) in named}
     awaited = {attempt.worker for attempt in live_attempts(reader)}
-    return [
-        worker
-        for worker in workers
-        if worker.id in awaited
-        or (worker in latest.values() if worker.ssh else worker.last_seen > now - _SILENT_WORKER_SHOWN)
-    ]
+
+    def is_current(worker: Worker) -> bool:
+        if worker.ssh:
+            return worker in latest.values()
+        return worker.last_seen > now - _SILENT_WORKER_SHOWN
+
+    return [worker for worker in workers if worker.id in awaited or is_current(worker)]
 
 
 def hosts_named(reader: Reader) -> set[str]:

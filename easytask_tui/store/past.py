@@ -54,11 +54,9 @@ class Result(NamedTuple):
 
     @property
     def took(self) -> float | None:
-        return (
-            None
-            if self.started_at is None or self.finished_at is None
-            else self.finished_at - self.started_at - self.waited
-        )
+        if self.started_at is None or self.finished_at is None:
+            return None
+        return self.finished_at - self.started_at - self.waited
 
 
 class RunHead(NamedTuple):
@@ -207,10 +205,9 @@ def step(reader: Reader, position: int, *, forward: bool, name: str | None = Non
 
 
 def shown_at(reader: Reader, position: int, *, known_at: int | None = None) -> list[JournalEntry]:
-    """The last word on each row, which has no state if the row had gone.
+    """Each row's last entry up to this position. It has no state if the row had gone, or had yet to come.
 
-    With `known_at`, it may be only on the rows that changed between the two positions. One that had yet
-    to come has no state either.
+    With `known_at`, the rows that did not change between the two positions may be left out.
     """
     if known_at is None or abs(position - known_at) > _MOST_COMPARED:
         # From each name to the next, through the index, rather than through every entry.

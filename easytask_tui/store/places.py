@@ -19,7 +19,7 @@ def place_of(reader: Reader, key: str) -> str | None:
 
 
 def live_in(reader: Reader, place: str) -> set[str]:
-    """By key."""
+    """The keys of the live commands that began there."""
     return {key for key, *_ in reader.fetch(_LIVE.where(ATTEMPT.c.place == place))}
 
 
@@ -29,7 +29,11 @@ def live_outside(connection: Connection, place: str) -> dict[str, str]:
 
 
 def given_up_in(reader: Reader, place: str) -> list[str]:
-    """The keys of those that an operator ended while their machine was silent."""
+    """The keys of the attempts that an operator ended while their machine was silent.
+
+    It reads every attempt, once for each start. A command of any age may still be running, so no date bounds
+    the search, and a rerun or a mark takes its task run out of the index of bad states.
+    """
     wanted = (
         ATTEMPT.c.place == place,
         ATTEMPT.c.unheard_since.is_not(None),
@@ -39,7 +43,7 @@ def given_up_in(reader: Reader, place: str) -> list[str]:
 
 
 def fill_in(connection: Connection, place: str) -> None:
-    """For rows from SQLite, where there is only one."""
+    """Gives a place to rows that were moved from SQLite, which stores none."""
     connection.execute(update(ATTEMPT).where(ATTEMPT.c.place.is_(None)).values(place=place))
     has_run_a_command = exists().where(
         TASK_RUN.c.run_id == RUN.c.id, ATTEMPT.c.task_run_id == TASK_RUN.c.id, _IS_A_LOCAL_COMMAND

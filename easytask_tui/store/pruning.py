@@ -44,7 +44,7 @@ class Pruning:
     def __init__(
         self, writer: Writer, horizon: Instant, now: Instant, let_go: LetGo, events_stay: float = 0
     ) -> None:
-        """`events_stay` is for how much longer than the rest."""
+        """Events are kept `events_stay` seconds longer than the rest."""
         self._events_horizon = horizon - events_stay
         self._writer, self._horizon, self._now, self._let_go = writer, horizon, now, let_go
         self._first_young: dict[Table, Instant] = {}
@@ -101,7 +101,7 @@ class Pruning:
         outdated = ~JOURNAL.c.shown | (
             next_shown.order_by(later.c.id).limit(1).scalar_subquery() < self._horizon
         )
-        # Items come and go under ever new names, so the last word on a row that has gone must go too.
+        # Items come and go under ever new names, so the last entry of a row that has gone must go too.
         is_alone = ~exists().where(later.c.name == JOURNAL.c.name, later.c.id < JOURNAL.c.id)
         outdated |= JOURNAL.c.state.is_(None) & is_alone
         of_a_run, of_a_task_run = (exists().where(each.c.id == JOURNAL.c.run_id) for each in (RUN, TASK_RUN))

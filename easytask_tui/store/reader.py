@@ -212,7 +212,7 @@ class Reader:
         return next(map(Row._make, self.fetch(_ROWS.where(ROW.c.name == name))), None)
 
     def grid_since(self, last: GridPosition) -> tuple[GridPosition, list[Row] | None]:
-        """The rows that have changed. None if the layout has, as it has for `Position()`."""
+        """The rows that have changed. None if the layout has, as it has for `GridPosition()`."""
         with self.snapshot() as connection:
             position = GridPosition._make(connection.execute(_POSITION).one())
             if position.layout != last.layout:
@@ -253,7 +253,7 @@ class Reader:
         return RunRecord._make(found[0]) if found else None
 
     def ids_of_open_runs(self, job: str) -> list[int]:
-        """The job is chosen here, or SQLite would read every run that it has had."""
+        """The job is picked in Python. With it in the query, SQLite would read every run of that job."""
         found = self.fetch(select(*RUN.c["id", "job"]).where(RUN.c.stage.in_(OPEN)))
         return [run_id for run_id, its_job in found if its_job == job]
 
@@ -320,7 +320,8 @@ class Reader:
         if found and len(found) == limit:  # no older run would make the list
             runs = runs.where(RUN.c.id > min(each[0] for each in found))
         found += self.fetch(runs.order_by(RUN.c.id.desc()).limit(limit))
-        return sorted(map(RunRecord._make, found))[-limit if limit else 0 :]
+        records = sorted(map(RunRecord._make, found))
+        return records[-limit:] if limit else records
 
     def story(self, name: str, limit: int = 50) -> list[JournalEntry]:
         """The latest changes of one group or task, oldest first."""

@@ -107,7 +107,10 @@ def _names_in(connection: Connection, groups: list[str]) -> set[str]:
 def _rename_definitions(
     connection: Connection, renames: Renames
 ) -> tuple[set[str], dict[str, str], _Digests]:
-    """A version is a digest of its document, so it changes too. Returns first the jobs that had one."""
+    """A version is a digest of its document, so it changes too.
+
+    Returns the jobs whose documents changed, each new version by its old one, and the new digests.
+    """
     versions, new_rows, jobs, digests = {}, [], set(), _Digests()
     for old in connection.execute(select(DEFINITION)):
         if (document := renames.of_document(old.document)) != old.document:
@@ -121,10 +124,8 @@ def _rename_definitions(
         gone = delete(DEFINITION).where(DEFINITION.c.version == bindparam("old"))
         connection.execute(gone, [{"old": version} for version in versions])
         there = set(connection.scalars(select(DEFINITION.c.version)))
-        if new_rows := list(
-            {row["version"]: row for row in new_rows if row["version"] not in there}.values()
-        ):
-            connection.execute(insert(DEFINITION), new_rows)
+        if missing := {row["version"]: row for row in new_rows if row["version"] not in there}:
+            connection.execute(insert(DEFINITION), list(missing.values()))
     return jobs, versions, digests
 
 
@@ -194,10 +195,8 @@ def _rewrite(
     **changes: _Change,
 ) -> None:
     """It goes by the rows' keys, a part at a time, so that a long history takes no more memory than a short one."""
-    key, cached = (
-        list(table.primary_key.columns),
-        [lru_cache(maxsize=4096)(each) for each in changes.values()],
-    )
+    key = list(table.primary_key.columns)
+    cached = [lru_cache(maxsize=4096)(each) for each in changes.values()]
     texts = [type_coerce(table.c[name], Text) for name in changes]
     query = select(*key, its_job.label("its_job"), *texts).where(wanted).order_by(*key).limit(_ROWS_AT_ONCE)
     changing = update(table).where(*(each == bindparam(f"key_{each.name}") for each in key))

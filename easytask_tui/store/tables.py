@@ -448,7 +448,7 @@ for _column in (column for table in Stored.metadata.tables.values() for column i
     if type(_column.type) is Integer:  # SQLite's have 64 bits
         _column.type = _column.type.with_variant(BigInteger(), "postgresql")
 
-# What a result's state does not tell: whether it is stale, and whether it was bypassed.
+# What a result's state does not tell: whether it is stale, was bypassed, and was repaired.
 _MEMBER = TASK_RUN.alias("member")
 SIGNS_OF_TASK_RUN = (
     TASK_RUN.c.stale.is_not(None),

@@ -14,9 +14,7 @@ from easytask_tui.engine.model.attempts import Worker
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.holds import Hold
 from easytask_tui.store import columns, problems
-from easytask_tui.store.database import (
-    looking_at,
-)
+from easytask_tui.store.database import looking_at
 from easytask_tui.store.prepared import Batch, Prepared, Upsert
 from easytask_tui.store.records import Delivery, EventRecord
 from easytask_tui.store.sqlite_session import SqliteSession
@@ -118,11 +116,9 @@ class Writer:
     def __init__(self, store: Path | Session, boot: str) -> None:
         self._session, self._boot = SqliteSession(store) if isinstance(store, Path) else store, boot
         self.migrated_from = self._session.migrated_from
-        self.check, self.transaction, self.close = (
-            self._session.check,
-            self._session.transaction,
-            self._session.close,
-        )
+        self.check = self._session.check
+        self.transaction = self._session.transaction
+        self.close = self._session.close
         self.give_way_if_stuck = self._session.give_way_if_stuck
         with looking_at(store) if isinstance(store, Path) else store.transaction() as connection:
             self._read_counters(connection)

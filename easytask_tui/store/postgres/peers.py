@@ -117,7 +117,7 @@ class Peers:
             return list(map(PeerCall._make, connection.execute(taking)))
 
     def answer(self, call: PeerCall, answer: bytes | None) -> None:
-        """None if it has none."""
+        """With no answer, the call is deleted."""
         changing = delete(CALL) if answer is None else update(CALL).values(answer=answer)
         with self._connected() as connection:
             connection.execute(changing.where(CALL.c.id == call.id))
@@ -152,8 +152,6 @@ class Peers:
     def _withdraw(self, call: str) -> bool:
         """Says whether it may have been taken."""
         with suppress(StoreError), self._connected() as connection:
-            return (
-                connection.scalar(delete(CALL).where(CALL.c.id == call).returning(CALL.c.is_taken))
-                is not False
-            )
+            was_taken = connection.scalar(delete(CALL).where(CALL.c.id == call).returning(CALL.c.is_taken))
+            return was_taken is not False  # None if the call has gone
         return True
