@@ -1,7 +1,7 @@
 """From what a user typed to the full name that they meant. Every command imports this, so it stays light."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import count
 
@@ -85,6 +85,12 @@ def label_of_item(item: str) -> str:
         if isinstance(name, str | int) and not isinstance(name, bool) and name != "":
             return str(name)
     return item
+
+
+def item_meant(typed: str, items: Collection[str]) -> str:
+    """An item can also be named by its label, if no other has that."""
+    with_that_label = [] if typed in items else [each for each in items if label_of_item(each) == typed]
+    return with_that_label[0] if len(with_that_label) == 1 else typed
 
 
 def labelled(full_name: str) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.model.attempts import Ending
-from easytask_tui.engine.model.events import Verb
+from easytask_tui.engine.model.events import Event, Verb, Which
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
 from tests.support.play import after, group, instant, task
 
@@ -336,3 +336,17 @@ def test_a_condition_on_a_masked_value_is_rejected(play, condition):
     run = play(group(a=task(), b=after(condition))).force()
     run.ends("a", Ending.EXITED, 0, values={"mode": "***"}, unmasked={"mode": "its-source"})
     assert run.state("b") is State.REJECTED and "not_secret" in run.row("b").reason
+
+
+def test_an_object_goes_by_its_name_unless_another_has_that_too(play):
+    items = [{"name": "eu", "size": 1}, {"name": "us", "size": 2}, {"name": "us", "size": 3}]
+    run = listed(play, json.dumps(items))
+    run.exits(next(iter(run.live.values())).full_name.removeprefix("job/"), 1)
+    assert not run.engine.submit(
+        Event.of(Verb.TERMINATE_TASK, target="job/load[us]", actor="dana"), run.now
+    ).accepted
+    run.finish_all()
+    assert run.row("load").reason.startswith("1 of 3 items failed: eu")
+    assert run.engine.explain("job/load[eu]", Which()).root.state is State.FAILED
+    assert run.send("RERUN_TASK", "load[eu]").accepted
+    assert len(run.live) == 1

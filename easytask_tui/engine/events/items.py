@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from easytask_tui.definitions.names import item_meant
 from easytask_tui.definitions.states import FINISHED, LIVE, State
 from easytask_tui.engine.events import force, note, repeat_options, rerun
 from easytask_tui.engine.events.target import Target, by, run_name
@@ -20,8 +21,8 @@ def on_item(board: Board, event: Event, target: Target) -> Answer:
         raise Refused(f"{target.name} is one item; send that to its member, {target.of_member().name}")
     lone = target.job.alone.get(target.member or "") if target.which == CURRENT else None
     run = lone or target.existing_run()
-    listed = (item for member in target.tasks_in(run) for item in member.listed())
-    if (item := next((item for item in listed if item.item == target.item), None)) is None:
+    listed = {item.item or "": item for member in target.tasks_in(run) for item in member.listed()}
+    if (item := listed.get(item_meant(target.item or "", listed))) is None:
         raise Refused(f"{target.name} is not an item of the {run_name(run)}")
     return target.accept(_EVENTS[event.verb](board, event, replace(target, run=run), item), run)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
+from math import nextafter
 
 from easytask_tui.definitions.names import UnknownName, split_item
 from easytask_tui.definitions.states import BAD, State
@@ -164,7 +165,7 @@ def _by_time(board: Board, job: JobState, day: date, at: time) -> tuple[Run | No
     instants = {days.at(day, at), *(wall.replace(fold=fold).timestamp() for wall in walls for fold in (0, 1))}
     found: dict[Instant, Run | None] = {}
     for start in instants:
-        end = start + (1 if at.second else 60) - JUST
+        end = nextafter(start + (1 if at.second else 60), 0)
         for firing in _due_between(board, job, start, end):
             if firing.run_date == day:
                 found.setdefault(firing.at, None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
 
-from easytask_tui.definitions.names import split_item
+from easytask_tui.definitions.names import item_meant, split_item
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain import files
 from easytask_tui.engine.explain.expressions import Part, parts_of
@@ -129,7 +129,8 @@ def explain(board: Board, name: str, run: Run | None) -> Why:
     if run is None:
         return _without_a_run(board, job, defined_as)
     if item is not None:
-        found = next((task for task in run.task_runs() if task.full_name == name), None)
+        items = {task.item: task for task in run.task_runs() if task.name == member and task.item is not None}
+        found = items.get(item_meant(item, items))
         reason = f"it is not an item of the run of {run.run_date}"
         return _trace(board, found) if found else Why([Step(name=name, state=State.IDLE, reason=reason)])
     if member and run.tasks and member not in run.tasks:

@@ -7,6 +7,7 @@ from typing import Protocol, assert_never
 
 from easytask_tui.config.sensitive import shown_values
 from easytask_tui.config.validation.wording import quoted
+from easytask_tui.definitions.names import label_of_item
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.explain.phrases import counted, file_name, some, span, when
 from easytask_tui.engine.model import causes, waits
@@ -153,7 +154,8 @@ def describe(cause: Cause | None) -> str:
         case causes.ItemsEnded(total, skipped, failed, repeats):
             once = f" ({total + repeats:,} in the list; equal items run once)" if repeats else ""
             if failed:
-                return f"{failed.total:,} of {counted(total, 'item')} failed: {_some(failed)}{once}"
+                labels = some(list(map(label_of_item, failed.names)), failed.total)
+                return f"{failed.total:,} of {counted(total, 'item')} failed: {labels}{once}"
             return _joined(counted(total, "item") + once, f"{skipped:,} skipped" if skipped else "")
         case causes.OfFile(fate, path, is_line):
             return _FATES[fate].format(file_name(path), noun="line" if is_line else "file")

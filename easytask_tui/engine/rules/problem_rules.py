@@ -191,7 +191,7 @@ def _is_blocked_by_a_problem(board: Board, task: TaskRun) -> bool:
         return True
     for name in condition.lacking():
         seen, job = condition.seen[name], name.partition("/")[0]
-        link = task.run.links.get(job) if is_sensor else None
+        link = sensors.link_for(board, task.run, name) if is_sensor and job in task.run.links else None
         if seen.state is State.SKIPPED and seen.undone is Undone.DISABLED:
             return False
         if link and seen.needs_repair:

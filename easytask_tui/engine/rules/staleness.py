@@ -416,6 +416,9 @@ def _users_of(
         yield from (each for each in members if each and each.inputs)
         yield from _users_in(run, job, name)
     if job in board.needing_past:
+        if isinstance(node, Run) and run.was_cancelled and run.work != run.id:
+            # The earlier run's result stands again, and its own past may have changed meanwhile.
+            yield from board.history.with_result(run).tasks.values()
         yield from past.next_after(board, run, node.name if isinstance(node, TaskRun) else None)
     if name and name not in board.followed and name not in board.sensed:
         return  # no other job names this member

@@ -877,3 +877,32 @@ def test_a_stale_member_that_ran_alone_can_be_rerun_downstream():
         game.work("12h")
         game.send("FORCE_RUN_TASK", "r/b")
         game.send("BACKFILL", "r", from_="20270105", to="20270105")
+
+
+def test_a_sensor_over_a_window_is_judged_by_the_run_in_which_its_member_is_missing():
+    with Game(
+        {"name": "p", "trigger_times": "09:00", "tasks": [{"name": "a", "cmd": "./p-a"}]},
+        {
+            "name": "q",
+            "run_frequency": "07:00-09:00-60",
+            "tasks": [{"name": "b", "approval": "Pay 10?"}, {"name": "d", "wait_for": "S:p"}],
+        },
+        {
+            "name": "r",
+            "cron": "30 8 * * *",
+            "lookback": "24h",
+            "lookback_runs": "all",
+            "tasks": [{"name": "a", "wait_for": "S:q/d"}],
+        },
+    ) as game:
+        game.work("17h")
+        game.work("24h")
+
+
+def test_a_result_that_stands_again_after_a_cancelled_backfill_is_compared_with_its_past():
+    with Game(
+        {"name": "p", "trigger_times": "09:00, 23:00", "cmd": "./p", "depends_on_past": True},
+    ) as game:
+        game.work("29h")
+        game.send("BACKFILL", "p", from_="20270104", to="20270105")
+        game.send("DISABLE_TASK", "p")
