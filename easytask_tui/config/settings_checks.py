@@ -74,6 +74,14 @@ def extra_faults(
         yield FieldFault(
             "pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it."
         )
+    store = parsed.get("store")
+    if (
+        store
+        and not variable_of(store)
+        and not store.get_secret_value().startswith(("postgresql://", "postgres://"))
+    ):
+        remedy = "Write postgresql://USER:PASSWORD@HOST/DATABASE or $VARIABLE; or remove it, for SQLite."
+        yield FieldFault("store", None, '"store" is not a URL of PostgreSQL', remedy)
     yield from _role_faults(parsed, written)
     yield from _host_faults(parsed.get("hosts", {}), parsed.get("local_hosts", ()))
     if (group := parsed.get("share_with")) and not _is_unix_group(group):

@@ -263,3 +263,9 @@ def test_a_commit_whose_answer_is_lost_runs_its_task_once(make_workspace, postgr
         finish(place)
         assert relay.has_lost_it
         assert [each["attempt"] for each in place.json("history", "second")] == [1]
+
+
+def test_check_refuses_another_kind_of_database_and_does_not_show_its_url(make_workspace):
+    told = make_workspace(settings='store = "mysql://batch:hunter2@db/x"').cli("check", exits=1).stderr
+    assert "easytask.toml:1" in told
+    assert "hunter2" not in told
