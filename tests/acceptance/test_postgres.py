@@ -266,6 +266,6 @@ def test_a_commit_whose_answer_is_lost_runs_its_task_once(make_workspace, postgr
 
 
 def test_check_refuses_another_kind_of_database_and_does_not_show_its_url(make_workspace):
-    told = make_workspace(settings='store = "mysql://batch:hunter2@db/x"').cli("check", exits=1).stderr
+    told = make_workspace(settings='store = "mysql://batch:hunter2@db/x"').cli("check", exits=1).stdout
     assert "easytask.toml:1" in told
     assert "hunter2" not in told
