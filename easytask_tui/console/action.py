@@ -27,10 +27,11 @@ class KeyAction:
     footer: int = 0  # its rank there; 0 is never shown, and the highest go first when room is short
     palette: bool = True
     also_called: str = ""  # another scheduler's word for it, which the palette knows
+    opens_screen: bool = False  # one of `screens.py`
 
     @property
     def key_list(self) -> tuple[str, ...]:
-        return _key_names(self.keys)
+        return key_names(self.keys)
 
     @property
     def shown_keys(self) -> list[str]:
@@ -42,8 +43,8 @@ class KeyAction:
 
 
 @cache
-def _key_names(keys: str) -> tuple[str, ...]:
-    """Textual's own names, so that "]" equals "right_square_bracket"."""
+def key_names(keys: str) -> tuple[str, ...]:
+    """Of keys with commas between. They are Textual's own names, so that "]" equals "right_square_bracket"."""
     return tuple(each.key for each in Binding.make_bindings([Binding(keys, "")])) if keys else ()
 
 

@@ -1,22 +1,7 @@
 """The one table of actions. Key bindings, the footer, help and the palette are all made from it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-
-from textual.binding import Binding, BindingType
-
+from easytask_tui.console import screens
 from easytask_tui.console.action import KeyAction, Needs
-from easytask_tui.console.screen_actions.forecast import ACTIONS as FORECAST
-from easytask_tui.console.screen_actions.graph import ACTIONS as GRAPH
-from easytask_tui.console.screen_actions.history import ACTIONS as HISTORY
-from easytask_tui.console.screen_actions.logs import ACTIONS as LOGS
-from easytask_tui.console.screen_actions.problems import ACTIONS as PROBLEMS
-from easytask_tui.console.screen_actions.replay import ACTIONS as REPLAY
-from easytask_tui.console.screen_actions.timeline import ACTIONS as TIMELINE
-from easytask_tui.console.screen_actions.wall import ACTIONS as WALL
-from easytask_tui.console.screen_actions.why import ACTIONS as WHY
-from easytask_tui.console.screen_actions.writing import ACTIONS as WRITING
-from easytask_tui.console.screens import FOLDERS
 
 ACTIONS = (
     KeyAction(
@@ -24,9 +9,13 @@ ACTIONS = (
     ),
     KeyAction("back", "escape", "back", "Clear the filter, then go back", footer=1),
     KeyAction("next_problem", "full_stop", "problem", "Go to the next problem", footer=2),
-    *PROBLEMS,
-    *WHY,
-    *LOGS,
+    *screens.PROBLEMS.actions,
+    KeyAction("acknowledge", "i", "acknowledge", "Acknowledge its problems", Needs.SENDER),
+    KeyAction("acknowledge_all", "", "acknowledge all", "Acknowledge every problem", Needs.SENDER),
+    KeyAction("accept_clock", "", "accept clock", "Accept a clock that was set back", Needs.SENDER),
+    *screens.WHY.actions,
+    KeyAction("backfill", "", "backfill", "Backfill past run dates", Needs.SENDER),
+    *screens.LOGS.actions,
     KeyAction(
         "rerun", "R", "rerun", "Rerun it, and the tasks after it", Needs.SENDER, footer=2, also_called="retry"
     ),
@@ -69,17 +58,19 @@ ACTIONS = (
     KeyAction("release_all", "", "release all", "Release everything", Needs.SENDER),
     KeyAction("adhoc", "", "adhoc", "Run an ad hoc command", Needs.OWNER),
     KeyAction("debug", "d", "debug", "Debug on or off, with the log", Needs.SENDER, footer=5),
-    *WRITING,
-    *GRAPH,
-    *TIMELINE,
-    *HISTORY,
-    KeyAction("runs", "o", "runs", "Runs that are open, or have a problem"),
-    *REPLAY,
-    *FORECAST,
-    *WALL,
-    KeyAction("hosts", "W", "hosts", "Hosts and their workers"),
-    KeyAction("alerts", "A", "alerts", "Alerts and their delivery"),
-    KeyAction("events", "a", "events", "Events: who did what, and when", footer=7),
+    KeyAction("edit", "e", "edit", "Edit its definition in $EDITOR", Needs.WRITER, footer=7),
+    KeyAction("build", "b", "dependency", "Build its dependency", Needs.WRITER, footer=9),
+    KeyAction("create", "N", "new", "Make a new task or group", Needs.WRITER, footer=10),
+    *screens.GRAPH.actions,
+    *screens.TIMELINE.actions,
+    *screens.HISTORY.actions,
+    *screens.RUNS.actions,
+    *screens.REPLAY.actions,
+    *screens.FORECAST.actions,
+    *screens.WALL.actions,
+    *screens.HOSTS.actions,
+    *screens.ALERTS.actions,
+    *screens.EVENTS.actions,
     KeyAction("filter", "slash", "filter", "Filter by name or words", footer=3),
     KeyAction("sort", "s", "sort", "Sort by name, state, next or duration", footer=9),
     KeyAction("show_in_grid", "enter", "show", "Show its target in the grid", footer=3),
@@ -106,57 +97,3 @@ ACTIONS = (
     KeyAction("suspend", "ctrl+z", "suspend", "Suspend; scheduling continues", palette=False),
     KeyAction("quit", "q", "quit", "Quit", footer=3),
 )
-
-_OF_THE_APP = ("start", "next_problem", "suspend", "quit")  # they work on every screen
-# The actions that mean nothing without a run.
-IN_A_RUN = ("rerun", "mark", "terminate", "note", "bypass", "approve", "reject")
-BY_ID = {action.id: action for action in ACTIONS}  # with the keys in force
-
-
-def with_keys(keys: Mapping[str, str]) -> list[KeyAction]:
-    return [replace(action, keys=keys.get(action.id, action.keys)) for action in ACTIONS]
-
-
-def use_keys(keys: Mapping[str, str]) -> None:
-    """A process has only one console, so the keys in force are kept in `BY_ID`."""
-    BY_ID.update((action.id, action) for action in with_keys(keys))
-
-
-def key_for(name: str) -> str:
-    """For a hint. An action with no key is reached through the palette."""
-    action = BY_ID[name]
-    return action.shown_keys[0] if action.keys else f"{key_for('palette')}{action.label}"
-
-
-def actions_of(screen: type, table: Iterable[KeyAction], *, shadowing: bool = True) -> list[KeyAction]:
-    """What can be done on a screen.
-
-    A screen's own key wins over the same key for opening another screen, or for freezing. On a screen that
-    can go back, the quit key goes back too.
-    """
-    actions = [
-        action
-        for action in table
-        if action.sends
-        or action.id in FOLDERS
-        or action.id in _OF_THE_APP
-        or hasattr(screen, f"do_{action.id}")
-    ]
-    own = (action for action in actions if action.id not in FOLDERS and hasattr(screen, f"do_{action.id}"))
-    shadowed = {key for action in own for key in action.key_list} if shadowing else set()
-    actions = [
-        replace(action, keys=",".join(key for key in action.key_list if key not in shadowed))
-        if action.id in FOLDERS or action.id == "freeze"
-        else action
-        for action in actions
-    ]
-    if (keys := {action.id: action.key_list for action in actions}).get("back") is None:
-        return actions
-    moved = {"back": ",".join(dict.fromkeys([*keys["back"], *keys["quit"]])), "quit": ""}
-    return [replace(action, keys=moved.get(action.id, action.keys)) for action in actions]
-
-
-def bindings(actions: Iterable[KeyAction]) -> list[BindingType]:
-    """With priority, each key is handled in full before the next, however fast they come."""
-    keyed = (action for action in actions if action.keys)
-    return [Binding(each.keys, f"perform('{each.id}')", id=each.id, priority=True) for each in keyed]

@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.console import RenderableType
 from rich.text import Text
 from textual import events
-from textual.app import App
 from textual.binding import Binding, BindingType
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.action import KeyAction, Needs
-from easytask_tui.console.actions import BY_ID, use_keys
+from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.dialogs.dialog import CLOSE, Dialog
-from easytask_tui.console.frame.full_screen import FullScreen, screen_opened_by
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.console.keys import BY_ID, use_keys
 from easytask_tui.console.lifetime import terminal
 from easytask_tui.console.lifetime.embedding import Embedding
 from easytask_tui.console.lifetime.lifecycle import ExitChoice, SchedulerLifecycle
@@ -31,8 +30,9 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.personal.preferences import Preferences
 from easytask_tui.console.personal.themes import look_for
 from easytask_tui.console.prompt import Prompt, key_of
-from easytask_tui.console.screens import FOLDERS
+from easytask_tui.console.screens import SCREENS
 from easytask_tui.console.text import lines_of
+from easytask_tui.console.textual_internals import AppThatHidesLocals
 from easytask_tui.engine.model.events import Remedy
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import SchedulerStatus
@@ -42,13 +42,14 @@ if TYPE_CHECKING:
     from easytask_tui.console.authoring.author import Author
     from easytask_tui.console.operating.operator import Operator
 
+_ALWAYS = {"ctrl+c": "quit", "ctrl+q": "quit", "ctrl+z": "suspend_process"}  # whatever is in front
 
-class ConsoleApp(App[ExitChoice]):
+
+class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
     TITLE = "easytask"
     CSS_PATH: ClassVar = [f"{part}/{part}.tcss" for part in ("frame", "grid", "detail", "audit", "dialogs")]
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c,ctrl+q", "quit", priority=True),
-        Binding("ctrl+z", "suspend_process", priority=True),
+        Binding(key, action, priority=True) for key, action in _ALWAYS.items()
     ]
     ENABLE_COMMAND_PALETTE = False  # Textual's own has entries that write files
     DEFAULT_MODE = "first"  # a mode is a stack of screens, and a change of theme starts a new one
@@ -67,11 +68,11 @@ class ConsoleApp(App[ExitChoice]):
         super().__init__(driver_class=terminal.Driver, ansi_color="NO_COLOR" in os.environ or None)
         self.live, self.embedding = live, embedding
         self.preferences = preferences or Preferences()
-        use_keys(self.preferences.keys)
+        use_keys(ACTIONS, self.preferences.keys)
         self._use_look(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
         self.has_crashed = False
-        self._sender = sender
+        self._event_sender = sender
         self._lifecycle = SchedulerLifecycle(self, embedding)
         self.add_mode(self.DEFAULT_MODE, self._new_grid)
         live.is_starting = lambda: bool(embedding and embedding.is_starting)
@@ -94,29 +95,30 @@ class ConsoleApp(App[ExitChoice]):
         self.has_crashed = True
         super().panic(*renderables)
 
-    def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, which may hold secrets."""
-        from rich.traceback import Traceback
-
-        self.panic(Traceback(width=None))
-
     def on_unmount(self) -> None:
         self.live.close()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
-            prompt: Prompt | None = getattr(self.screen, "prompt", None)
-            if prompt and prompt.take(event):
-                return
-            if prompt and not self.screen.is_modal and (name := self.front.ends_prompt(key_of(event))):
-                await self.front.action_perform(name)
-                return
+        if (
+            isinstance(event, events.Key | events.Paste)
+            and not event.is_forwarded
+            and await self._take(event)
+        ):
+            return
         await super().on_event(event)
+
+    async def _take(self, event: events.Key | events.Paste) -> bool:
+        """Each key is handled in full before the next, however fast they come. Returns whether this one was used."""
+        screen, key = self.screen, key_of(event)
+        prompt: Prompt | None = getattr(screen, "prompt", None)
+        if prompt and prompt.take(event):
+            return True
+        return key not in _ALWAYS and isinstance(screen, Framed | Dialog) and await screen.press(key)
 
     @property
     def can_send(self) -> bool:
         """Read-only is decided here, and nowhere else."""
-        return self._sender is not None and self.live.user.may_send
+        return self._event_sender is not None and self.live.user.may_send
 
     @property
     def operator(self) -> "Operator | None":
@@ -126,7 +128,7 @@ class ConsoleApp(App[ExitChoice]):
     def _operator(self) -> "Operator | None":
         from easytask_tui.console.operating.operator import Operator  # the first rows need none of it
 
-        return Operator(self, self._sender) if self._sender else None
+        return Operator(self, self._event_sender) if self._event_sender else None
 
     @cached_property
     def _author(self) -> "Author":
@@ -145,8 +147,8 @@ class ConsoleApp(App[ExitChoice]):
                 self.refuse(str(error))
         elif action.sends:
             await getattr(self.operator, method)(subject)
-        elif action.id in FOLDERS:
-            await self.open(screen_opened_by(action.id))
+        elif action.opens_screen:
+            await self.open(action.id)
             if action.id == "problems" and self.live.file_errors and not self.is_on_grid:
                 await self.show_file_errors()
         elif isawaitable(doing := getattr(self, method)()):
@@ -203,12 +205,14 @@ class ConsoleApp(App[ExitChoice]):
         """The full screen that is showing, under any dialogs."""
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Framed))
 
-    async def open(self, screen: type[FullScreen]) -> None:
+    async def open(self, opener: str) -> None:
         """A screen's key closes it again. An earlier copy is closed first, so the way back stays short."""
+        screen = SCREENS[opener].load()
         if isinstance(self.screen, screen):
             self.pop_screen()
             return
         opened = screen(self)
+        opened.opener = opener
         with self.batch_update():
             while any(isinstance(each, screen) for each in self.screen_stack):
                 self.pop_screen()
@@ -227,7 +231,7 @@ class ConsoleApp(App[ExitChoice]):
         elif problem.job and outline.row(problem.name):
             self.show_in_grid(problem.name)
         else:
-            await self.open(screen_opened_by("problems"))
+            await self.open("problems")
             self.front.show_problem(problem.id)
 
     def _look_for(self, theme: str) -> Look:
@@ -290,10 +294,10 @@ class ConsoleApp(App[ExitChoice]):
 
     async def lend_terminal(self, command: Sequence[str]) -> int:
         """Returns the command's exit code."""
-        if not isinstance(self._driver, terminal.Driver):
+        if self.terminal_driver is None:
             raise OSError(errno.ENOTTY, os.strerror(errno.ENOTTY))
-        return await self._lifecycle.lend_terminal(self._driver, command)
+        return await self._lifecycle.lend_terminal(self.terminal_driver, command)
 
     def _suspend(self, stop: Callable[[], None]) -> None:
-        if isinstance(self._driver, terminal.Driver):
-            self.run_worker(self._lifecycle.suspend(self._driver, stop))
+        if self.terminal_driver:
+            self.run_worker(self._lifecycle.suspend(self.terminal_driver, stop))

@@ -87,7 +87,8 @@ class Pane(Drawn):
         room = max(self.size.height - (self._title is not None), 0)
         wrapped = list(islice(self._wrapped(width - 2), room + 1))
         body = wrapped[:room][::-1] if self._from_end else wrapped[:room]
-        if body and (self._skipped if self._from_end else len(wrapped) > room):
+        has_more_below = self._skipped > 0 if self._from_end else len(wrapped) > room
+        if body and has_more_below:
             body[-1] = spread(body[-1], Text("↓", self._look.accent), width)
         if self._title is None:
             return body
@@ -118,7 +119,7 @@ def wrap(widget: Widget, line: Text, width: int) -> list[Text]:
     return list(line.wrap(widget.app.console, max(width, 2)))
 
 
-def labelled(facts: Iterable[tuple[str, str | None, str]], width: int, look: Look) -> list[Text]:
+def fact_lines(facts: Iterable[tuple[str, str | None, str]], width: int, look: Look) -> list[Text]:
     """A line for each label, value and style, unless the value is empty. `width` is that of the labels."""
     return [
         Hanging(Text(label.ljust(width), look.muted), Text(one_line(value), style))

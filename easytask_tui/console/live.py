@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.gap import Gap
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.problems import ListedProblems
 from easytask_tui.console.rows.tree import Totals, Tree
@@ -34,6 +33,31 @@ _SLOW_ANSWER = 1.0
 _COMPARE_EVERY = 2.0
 # A server has many consoles to answer.
 _REMOTE_POLL, _REMOTE_COMPARE_EVERY = 0.5, 10.0
+_LONGEST_WITH_NONE = 1.0  # in a hand-over, the next scheduler is already waiting for the lock
+_LONGEST_GAP = 15.0  # for one scheduler to stop, and the next to start
+
+
+class Gap:
+    """Tells a hand-over between two schedulers from a scheduler that is lost."""
+
+    def __init__(self) -> None:
+        self._began: float | None = None
+        self._none_since: float | None = None
+
+    def may_explain(self, known: Presence | None, found: Presence, now: float) -> bool:
+        """Whether a hand-over may explain what a probe found, so that it is too early for an alarm."""
+        is_nothing_new = known is not None and known.status is found.status
+        if found.is_alive or found.error or is_nothing_new:
+            self._began = self._none_since = None
+            return False
+        if self._began is None:
+            self._began = now
+        if found.status is SchedulerStatus.SILENT:
+            self._none_since = None
+            return now - self._began < _LONGEST_GAP
+        if self._none_since is None:
+            self._none_since = now
+        return bool(known and known.is_alive) and now - self._none_since < _LONGEST_WITH_NONE
 
 
 class Live:
@@ -50,7 +74,7 @@ class Live:
         """`role` is used until a scheduler reports another."""
         self.place, self.clock = place, clock
         self.workspace = place if isinstance(place, Workspace) else None  # None if it is on another machine
-        self.pause = POLL if self.workspace else _REMOTE_POLL  # between two looks at what may have changed
+        self.pause = POLL if self.workspace else _REMOTE_POLL  # between two reads
         self.user = ApiCaller("", role, "console")
         self._probe, self._compare = probe, compare
         self.reads = self.own_reads()

@@ -50,7 +50,9 @@ def shown(of: HasResult) -> Shown:
 def shown_as(state: State, stale: object, bypassed: object) -> Shown:
     if state is not State.SUCCESS:
         return state
-    return Success.STALE if stale else Success.BYPASSED if bypassed else state
+    if stale:
+        return Success.STALE
+    return Success.BYPASSED if bypassed else state
 
 
 def worst_first(counts: Counter[Shown]) -> list[tuple[Shown, int]]:

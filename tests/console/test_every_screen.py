@@ -1,23 +1,27 @@
 """What holds for every screen. A new one is tried as soon as it is listed in `screens.py`."""
 
+import subprocess
+import sys
+
 import pytest
 from rich.cells import cell_len
 from rich.color import ColorType
 
 from easytask_tui.console.action import Needs
-from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of
+from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.app import ConsoleApp
 from easytask_tui.console.authoring.author import Author
-from easytask_tui.console.frame.full_screen import screen_opened_by
 from easytask_tui.console.grid.screen import GridScreen
+from easytask_tui.console.keys import actions_of
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
 from easytask_tui.console.operating.operator import Operator
-from easytask_tui.console.screens import FOLDERS
+from easytask_tui.console.screens import SCREENS
 from easytask_tui.service.presence import probe
 from tests.support.waiting import eventually, until
 from tests.support.workspaces import Place, gated, is_running
 
-every_screen = pytest.mark.parametrize("name", ["grid", *FOLDERS])
+BY_ID = {action.id: action for action in ACTIONS}
+every_screen = pytest.mark.parametrize("name", ["grid", *SCREENS])
 ETL = {
     "name": "etl",
     "cron": "0 2 29 2 *",
@@ -44,7 +48,7 @@ def incident(tmp_path_factory):
 
 
 def screen_of(name):
-    return GridScreen if name == "grid" else screen_opened_by(name)
+    return GridScreen if name == "grid" else SCREENS[name].load()
 
 
 async def go_to(seat, name):
@@ -70,10 +74,17 @@ def test_every_action_is_done_somewhere():
     def done_by(*doers):
         return {name[3:] for doer in doers for name in dir(doer) if name.startswith("do_")}
 
-    screens = [GridScreen, *map(screen_opened_by, FOLDERS)]
+    screens = [GridScreen, *map(screen_of, SCREENS)]
     assert len(BY_ID) == len(ACTIONS)
-    assert done_by(Operator, Author) == {action.id for action in ACTIONS if action.sends} - set(FOLDERS)
-    assert done_by(*screens, ConsoleApp, Operator, Author) | set(FOLDERS) == set(BY_ID)
+    assert done_by(Operator, Author) == {action.id for action in ACTIONS if action.sends} - set(SCREENS)
+    assert done_by(*screens, ConsoleApp, Operator, Author) | set(SCREENS) == set(BY_ID)
+
+
+def test_the_first_rows_import_no_other_screen():
+    script = "import sys, easytask_tui.console.launch; print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert not {screen_of(name).__module__ for name in SCREENS} & set(imported.stdout.split())
+    assert GridScreen.__module__ in imported.stdout.split()
 
 
 @every_screen
@@ -135,10 +146,13 @@ async def test_no_key_or_palette_entry_changes_anything_in_watch_mode(
             assert seat.app.front is seat.app.grid_screen
         else:
             await arrives(seat, name)
-            bound = {key for _, keys in seat.app.screen._binding_chain for key in keys.key_to_bindings}
+            bound = {
+                *seat.app.active_bindings,
+                *(key for each in seat.app.screen.actions for key in each.key_list),
+            }
             assert bound >= set("rRxfdmpuUHcS")
             # Where another screen opens, its own case takes over.
-            leaving = [each for each in seat.app.screen.offered() if each.id in {*FOLDERS, "quit"} - {name}]
+            leaving = [each for each in seat.app.screen.offered() if each.id in {*SCREENS, "quit"} - {name}]
             skipped = {"q", "ctrl+c", "ctrl+q", *(key for each in leaving for key in each.key_list)}
             for key in sorted(bound - skipped | {"ctrl+p"}):
                 await seat.press(key, "y")

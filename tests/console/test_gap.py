@@ -1,6 +1,6 @@
 """When the absence of a scheduler becomes an alarm."""
 
-from easytask_tui.console.gap import Gap
+from easytask_tui.console.live import Gap
 from easytask_tui.service.presence import Presence, SchedulerStatus
 
 ALIVE, SILENT, STOPPED = map(Presence, (SchedulerStatus.OK, SchedulerStatus.SILENT, SchedulerStatus.STOPPED))

@@ -99,6 +99,15 @@ def test_it_sends_no_colour_that_the_terminal_lacks(make_workspace, terminal, va
     assert "1" in codes and not [code for code in codes if re.fullmatch(forbidden, code)]
 
 
+def test_it_asks_for_no_move_of_the_mouse_and_turns_the_mouse_off(make_workspace, terminal):
+    screen = terminal(make_workspace(*TASKS).command("watch"))
+    screen.sees("read-only")
+    screen.type("q")
+    assert screen.exit_code() == 0
+    modes = dict(re.findall(rb"\x1b\[\?(100[0236])([hl])", screen.received))
+    assert modes == {b"1000": b"l", b"1002": b"l", b"1006": b"l"}
+
+
 @pytest.mark.parametrize(("key", "title"), [("?", "Help: keys"), ("a", "in all, newest first")])
 def test_a_covered_grid_is_not_sent_again_and_again_yet_stays_true(make_workspace, terminal, key, title):
     place = make_workspace(*TASKS)

@@ -55,6 +55,7 @@ def test_two_keys_may_be_swapped(personal_file):
         ('keys = "vi"', 1, "must be a table"),
         ('[keys]\ntheme = "light"', 2, "Move it above [keys]"),
         ('[keys]\nreurn = "f5"', 2, 'Did you mean "rerun"?'),
+        ('[keys]\nwhy_mend = "f5"', 2, 'Did you mean "why_fix"?'),
         ("[keys]\nrerun = 5", 2, "must be text"),
         ('[keys]\nrerun = "hyper+r"', 2, "is not a key"),
         ('[keys]\nrerun = "ctrl+c"', 2, "always quits"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from easytask_tui.console.drawing import labelled
+from easytask_tui.console.drawing import fact_lines
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.table import Cell, Column, Name, Room, Table, by_width
@@ -62,7 +62,7 @@ def in_full(alert: Delivery, live: Live, look: Look) -> list[Text]:
         *((key, address, "") for key, address in alert.addresses.items()),
     ]
     return [
-        *labelled(facts, 10, look),
+        *fact_lines(facts, 10, look),
         Text(),
         *(Text(line[:_LONGEST_LINE]) for line in lines_of(alert.body) if line),
     ]

@@ -8,10 +8,10 @@ from typing import Any
 
 from easytask_tui.config.validation.problems import InvalidDefinitions, errors_among
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.actions import key_for
-from easytask_tui.console.authoring.editing import NOT_LOADED, Editing, EditingApp
+from easytask_tui.console.authoring.external_editor import NOT_LOADED, EditingApp, ExternalEditor
 from easytask_tui.console.builder.screen import Builder
 from easytask_tui.console.form.screen import JobForm
+from easytask_tui.console.keys import key_for
 from easytask_tui.console.live import POLL
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.operator import Operator
@@ -37,23 +37,23 @@ class Author:
         self._app, self._live, self._operator = app, app.live, operator
         assert app.live.workspace  # files are edited only where they are
         self._workspace = app.live.workspace
-        self._editing = Editing(app, self._offer_refresh)
+        self._external_editor = ExternalEditor(app, self._offer_refresh)
 
     async def do_edit(self, subject: Subject) -> None:
         snapshot = await self._snapshot(may_have_errors=True)
         if snapshot and snapshot.errors and not subject.rows:
-            await self._editing.show_errors(snapshot.errors, NOT_LOADED)
+            await self._external_editor.show_errors(snapshot.errors, NOT_LOADED)
         elif snapshot:
             row = _only_row(subject)
             place = draft.source if (draft := snapshot.find(row.name)) else await self._where_it_was(row)
             self._check_writable(place)
-            await self._editing.open(place)
+            await self._external_editor.open(place)
 
     async def offer_to_fix(self) -> bool:
         """Returns False if this console finds no error in the files."""
         loaded, _ = await asyncio.to_thread(read_workspace, self._workspace)
         if errors := errors_among(loaded.problems):
-            await self._editing.show_errors(errors, NOT_LOADED)
+            await self._external_editor.show_errors(errors, NOT_LOADED)
         return bool(errors)
 
     async def _where_it_was(self, row: Row) -> Source:
@@ -128,7 +128,7 @@ class Author:
             errors = snapshot.errors
         except InvalidDefinitions as refusal:
             errors = refusal.problems
-        await self._editing.show_errors(errors, _FIX_FIRST)
+        await self._external_editor.show_errors(errors, _FIX_FIRST)
         return None
 
     def _check_writable(self, place: Source) -> None:
@@ -176,11 +176,8 @@ class Author:
 
     async def _differences(self) -> OnDisk | None:
         """None if no scheduler answers."""
-        if (
-            (presence := self._live.presence)
-            and presence.is_alive
-            and presence.status is not SchedulerStatus.SILENT
-        ):
+        presence = self._live.presence
+        if presence and presence.is_alive and presence.status is not SchedulerStatus.SILENT:
             with suppress(WorkspaceError):
                 return await self._live.read_files()
         return None

@@ -7,11 +7,11 @@ from rich.text import Text
 from textual import events
 
 from easytask_tui.console.builder.tick_list import note_on
+from easytask_tui.console.form_parts.conditions import highlighter
+from easytask_tui.console.form_parts.text_input import TextInput
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import fitted, shortened
-from easytask_tui.console.writing.conditions import highlighter
-from easytask_tui.console.writing.text_input import TextInput
 from easytask_tui.definitions.composing.completion import completions
 from easytask_tui.definitions.composing.dependency import Dependency
 from easytask_tui.definitions.states import State

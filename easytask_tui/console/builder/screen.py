@@ -11,11 +11,11 @@ from easytask_tui.config.validation.wording import printable
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.builder.expression_editor import ExpressionEditor
 from easytask_tui.console.builder.tick_list import TickList
+from easytask_tui.console.form_parts.conditions import meaning
+from easytask_tui.console.form_parts.sheet import EditorScreen
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
 from easytask_tui.console.text import shortened, spread
-from easytask_tui.console.writing.conditions import meaning
-from easytask_tui.console.writing.sheet import EditorScreen
 from easytask_tui.definitions.composing.candidates import CheckResult
 from easytask_tui.definitions.composing.dependency import CHOICES, Dependency, Ticks, expression_of, ticks_of
 from easytask_tui.definitions.expression import show
@@ -82,8 +82,10 @@ class Builder(EditorScreen):
 
     def press(self, event: events.Key | events.Paste) -> bool:
         key = key_of(event)
-        if key == "shift+tab" or (key == "tab" and not self._editor):
-            self._to_ticks() if self._editor else self._to_text()
+        if self._editor and key == "shift+tab":
+            self._to_ticks()
+        elif not self._editor and key in ("tab", "shift+tab"):
+            self._to_text()
         elif not (self._editor or self._tick_list).press(event):
             return False
         self._check()

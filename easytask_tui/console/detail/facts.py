@@ -41,9 +41,8 @@ class FactReader:
         self._reads = reads
         self._definition: DefinitionRecord | None = None
         self._members: dict[str, Document] = {}
-        self._tail: tuple[str, LogPosition, list[OutputLine]] | None = (
-            None  # the attempt, and how far it went
-        )
+        # The attempt's key, how far its output went, and the last lines of that.
+        self._tail: tuple[str, LogPosition, list[OutputLine]] | None = None
 
     def facts(self, row: Row, shown_task: Row | None) -> RowFacts:
         reads = self._reads

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from rich.console import RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingsMap
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from easytask_tui.console.action import key_names
 from easytask_tui.console.look import Look
 
 _FRAME = 8  # lines of border, title, keys and margin
-_SLIDES = {"up,k": -1, "down,j": 1, "pageup": -10, "pagedown,space": 10}
+_SLIDES = {"up": -1, "k": -1, "down": 1, "j": 1, "pageup": -10, "pagedown": 10, "space": 10}
 
 
 class Choice(NamedTuple):
@@ -28,7 +28,7 @@ class Choice(NamedTuple):
 CLOSE = Choice("escape,enter,q,question_mark", "esc", "close")
 
 
-class Dialog(ModalScreen[None]):
+class Dialog(ModalScreen[None], inherit_bindings=False):
     def __init__(
         self, look: Look, title: str, body: RenderableType, choices: Sequence[Choice], id: str | None = None
     ) -> None:
@@ -51,9 +51,6 @@ class Dialog(ModalScreen[None]):
     def offer(self, choices: Sequence[Choice], form: Sequence[Text] = ()) -> None:
         """`form` is lines that stay in view however long the body is."""
         self._choices = choices
-        actions = [(each.keys, f"choose({number})") for number, each in enumerate(choices) if each.keys]
-        actions += [(keys, f"slide({lines})") for keys, lines in _SLIDES.items()]
-        self._bindings = BindingsMap(Binding(keys, action, priority=True) for keys, action in actions)
         hints = ((choice.shown_keys, choice.label) for choice in choices if choice.shown_keys)
         self._keys.update(self._look.keys(*hints, gap=3))
         self._form.update(Text("\n").join(form))
@@ -63,12 +60,13 @@ class Dialog(ModalScreen[None]):
     def on_resize(self) -> None:
         self._body.styles.max_height = max(self.app.size.height - _FRAME - self._form_height, 1)
 
-    def action_slide(self, lines: int) -> None:
-        self._body.scroll_relative(y=lines, animate=False, immediate=True)
-
-    async def action_choose(self, number: int) -> None:
-        choice = self._choices[number]
-        if choice.closes:
-            self.app.pop_screen()
-        if choice.then:
-            await choice.then()
+    async def press(self, key: str) -> bool:
+        """Returns whether the key was used."""
+        if choice := next((each for each in self._choices if key in key_names(each.keys)), None):
+            if choice.closes:
+                self.app.pop_screen()
+            if choice.then:
+                await choice.then()
+        elif key in _SLIDES:
+            self._body.scroll_relative(y=_SLIDES[key], animate=False, immediate=True)
+        return choice is not None or key in _SLIDES

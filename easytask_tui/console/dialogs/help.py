@@ -7,10 +7,9 @@ from rich.table import Table
 from rich.text import Text
 
 from easytask_tui.console.action import KeyAction
-from easytask_tui.console.actions import key_for
 from easytask_tui.console.dialogs.dialog import CLOSE, Choice, Dialog
+from easytask_tui.console.keys import key_for
 from easytask_tui.console.look import Look
-from easytask_tui.console.screens import FOLDERS
 from easytask_tui.console.shown import MEANINGS
 
 _SIDE_BY_SIDE = 130
@@ -65,7 +64,7 @@ def _topic(action: KeyAction, own: Collection[str]) -> str:
         return _MAIN
     if action.sends:
         return _CHANGE
-    if action.id in FOLDERS or action.id == "next_problem":
+    if action.opens_screen or action.id == "next_problem":
         return _LOOK
     if action.id in _MOVES:
         return _MOVE

@@ -6,10 +6,10 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from easytask_tui.console.action import KeyAction, with_labels, with_ranks
-from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.forecast import lines
 from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
+from easytask_tui.console.keys import IN_A_RUN, key_for
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.table import Cell, SizedTable

@@ -1,24 +1,27 @@
 """The form for a new task or group, checked at every key."""
 
 from collections.abc import Awaitable, Callable
+from datetime import datetime
+from itertools import islice
 
 from rich.text import Text
 from textual import events
 
 from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.form.times import TIMES_SHOWN, times_to_come
+from easytask_tui.console.form_parts.conditions import highlighter, meaning
+from easytask_tui.console.form_parts.sheet import EditorScreen
+from easytask_tui.console.form_parts.text_input import TextInput
 from easytask_tui.console.look import Look
 from easytask_tui.console.prompt import key_of
-from easytask_tui.console.text import shortened
-from easytask_tui.console.writing.conditions import highlighter, meaning
-from easytask_tui.console.writing.sheet import EditorScreen
-from easytask_tui.console.writing.text_input import TextInput
+from easytask_tui.console.text import one_line, shortened
 from easytask_tui.definitions.composing.completion import Completion, completions, matching
 from easytask_tui.definitions.composing.proposal import QUESTIONS, Proposal, Sort
 from easytask_tui.definitions.composing.snapshot import FilesSnapshot
+from easytask_tui.engine.explain.phrases import span
 
 _MARGIN = 16
+_TIMES_SHOWN = 5
 _SORT = "sort"  # the first line, which is chosen rather than typed
 _SORTS: dict[Sort, str] = {"task": "single task", "member": "member of a group", "group": "group"}
 _WORDS = {  # the label, what a blank means, and a hint
@@ -136,7 +139,8 @@ class JobForm(EditorScreen):
     def hints(self) -> list[tuple[str, str]]:
         if self._asking == _SORT:
             return [("← →", "choose"), ("↑ ↓", "field")]
-        return [("↑ ↓ tab", "field"), *[("→", "complete")] * bool(self._offers)]
+        move = "↑ ↓ tab", "field"
+        return [move, ("→", "complete")] if self._offers else [move]
 
     def body(self, width: int, height: int) -> list[Text]:
         times = self._times(width)
@@ -147,7 +151,7 @@ class JobForm(EditorScreen):
             lines += self._answer(question, width - _MARGIN, max(min(spare, 3), 0) + 1)
         room = max(height - len(lines) - len(times) - 1, 2)
         advice = self.wrapped_to_fit(self._advice(), width, room)
-        gap = [Text()] * (len(lines) + room + len(times) < height)
+        gap = [Text()] if len(lines) + room + len(times) < height else []
         return [*lines, *gap, *advice, *[Text()] * (room - len(advice)), *times]
 
     def _is_at_fault(self, question: str) -> bool:
@@ -177,7 +181,7 @@ class JobForm(EditorScreen):
             blank = str(self._snapshot.settings.zone) if question == "timezone" else blank
             return [
                 self._labelled(
-                    question, label, Text.assemble((" " * is_here, "reverse"), (blank, look.faint))
+                    question, label, Text.assemble((" " if is_here else "", "reverse"), (blank, look.faint))
                 )
             ]
         fault = self._proposal.dependency_result.fault
@@ -228,13 +232,18 @@ class JobForm(EditorScreen):
         proposal, title = self._proposal, "Next five times"
         if proposal.schedule:
             title += f" · {'its group: ' if proposal.group else ''}{proposal.schedule.describe()}"
-        lines = times_to_come(proposal, self._clock, self._look)
+        lines = _times_to_come(proposal, self._clock, self._look)
         lines = lines or [Text(f"  {self._why_no_times()}", self._look.muted)]
-        return [self.rule(shortened(title, width - 4), width), *lines, *[Text()] * (TIMES_SHOWN - len(lines))]
+        return [
+            self.rule(shortened(title, width - 4), width),
+            *lines,
+            *[Text()] * (_TIMES_SHOWN - len(lines)),
+        ]
 
     def _why_no_times(self) -> str:
         if self._sort == "member":
-            return "It runs when its group does." + " That has no schedule." * bool(self._proposal.group)
+            why = " That has no schedule." if self._proposal.group else ""
+            return f"It runs when its group does.{why}"
         if "on_file" in self._proposal.fields:
             return "It runs once for each new or rewritten file that matches."
         if "after" in self._proposal.fields:
@@ -244,3 +253,21 @@ class JobForm(EditorScreen):
         if self._sort == "group" and self._entries["dependency"].text.strip():
             return "With no schedule, it runs whenever its dependency comes true."
         return "With no schedule, it runs only when it is forced."
+
+
+def _times_to_come(proposal: Proposal, clock: Clock, look: Look) -> list[Text]:
+    """When the schedule would next fire: in its own zone, and in the console's if that differs."""
+    if proposal.schedule is None:
+        return []
+    now, lines = clock.now(), []
+    for at, skipped_for in islice(proposal.triggers_after(now), _TIMES_SHOWN):
+        there, here = datetime.fromtimestamp(at, proposal.schedule.days.zone), clock.local(at)
+        note = "" if there.utcoffset() == here.utcoffset() else f"{here:%a %H:%M %Z} here"
+        line = Text.assemble(
+            (f"  {there:%a %Y-%m-%d}  ", look.muted if skipped_for else ""),
+            (f"{there:%H:%M:%S}", look.muted if skipped_for else look.strong),
+            (f" {there:%Z}".ljust(7) + f"in {span(round(at - now))}".ljust(14), look.muted),
+            (f"skipped: {one_line(skipped_for)}", look.warning) if skipped_for else (note, look.muted),
+        )
+        lines.append(line)
+    return lines

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from easytask_tui.console.actions import key_for
+from easytask_tui.console.keys import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.text import one_line, shortened
@@ -51,8 +51,9 @@ def _scheduler(live: Live, look: Look, embedded: bool) -> Text:
         return Text(f"○ {presence.status}", f"bold {look.bad}")
     if presence.mode is Mode.ONE_SHOT:
         return Text("● one run only", look.warning)
-    where = "here" if embedded else "attached" if live.workspace else "connected"
-    return Text(f"● scheduler {where}", look.good)
+    if embedded:
+        return Text("● scheduler here", look.good)
+    return Text("● scheduler attached" if live.workspace else "● scheduler connected", look.good)
 
 
 def banners(live: Live, look: Look, *, can_start: bool, can_send: bool) -> list[Text]:
@@ -123,11 +124,8 @@ def _unloaded(live: Live, can_send: bool) -> list[str]:
 
 def _recovery(live: Live) -> list[str]:
     presence = live.presence
-    if (
-        live.recovery
-        and presence
-        and presence.is_alive
-        and (since := presence.since or 0) > live.clock.now() - DAY
-    ):
-        return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)} ({key_for('clear')})"]
-    return []
+    if not (live.recovery and presence and presence.is_alive):
+        return []
+    if (since := presence.since or 0) <= live.clock.now() - DAY:
+        return []
+    return [f"Started {live.clock.moment(since)}: {one_line(live.recovery)} ({key_for('clear')})"]

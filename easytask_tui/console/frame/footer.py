@@ -20,7 +20,7 @@ class Footer:
             if excess > 0 or len(shown) > _MOST_HINTS:
                 shown.remove(action)
                 excess -= _room_for(action)
-        self._lead = Text.assemble(" " * (excess < 0), lead)
+        self._lead = Text.assemble(" " if excess < 0 else "", lead)
 
     def drawn(self, look: Look) -> Text:
         return self._lead + look.keys(*((each.shown_keys[0], each.label) for each in self._shown), gap=_GAP)

@@ -11,35 +11,33 @@ from inspect import isawaitable
 from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import BindingsMap
 from textual.containers import Horizontal
-from textual.screen import Screen
 
 from easytask_tui.console.action import KeyAction, with_labels
-from easytask_tui.console.actions import ACTIONS, BY_ID, actions_of, bindings
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame import bars
 from easytask_tui.console.frame.footer import Footer
 from easytask_tui.console.frame.screen_app import ScreenApp
+from easytask_tui.console.keys import BY_ID, USUAL_KEYS, actions_of
 from easytask_tui.console.notices import Notices
 from easytask_tui.console.operating import rights
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.text import fitted, shortened, spread
+from easytask_tui.console.textual_internals import ScreenThatRestsUnderDialogs
 from easytask_tui.engine.model.rows import Row
 
 WHEEL_LINES = 3
 _WORK_BEFORE_ALL_ROWS_ARE_READ = ("up", "down", "help", "quit", "suspend")
 
 
-class Framed(Screen[None]):
+class Framed(ScreenThatRestsUnderDialogs, inherit_bindings=False):
     def __init__(self, app: ScreenApp) -> None:
         super().__init__()
         self._app, self._live, self._look = app, app.live, app.look
         self.actions = actions_of(type(self), BY_ID.values())
-        self._bindings = BindingsMap(bindings(self.actions))
         self.prompt: Prompt | None = None
         self.notices = Notices(self._look)
         self._status = Drawn(self._draw_status, id="status")
@@ -137,13 +135,6 @@ class Framed(Screen[None]):
         """Otherwise Textual would go on drawing a screen that is covered."""
         return super().is_current and self._app.front is self
 
-    def _compositor_refresh(self) -> None:
-        """Under a dialog, Textual keeps all that it has drawn marked as dirty, and sends it again each second."""
-        super()._compositor_refresh()
-        if not self.is_active:
-            self._repaint_required = False
-            self._exchange_repaint_regions()
-
     @property
     def body_height(self) -> int:
         width, height = self.app.size
@@ -205,10 +196,18 @@ class Framed(Screen[None]):
         self.prompt = None
         self.show_bars()
 
-    def ends_prompt(self, key: str) -> str | None:
-        """The action for Enter or Esc. They end any typing, whatever keys the actions have been given."""
-        usual = (action for action in ACTIONS if key in action.key_list and self.has_own(action))
-        return next((action.id for action in usual), None) if key in ("enter", "escape") else None
+    async def press(self, key: str) -> bool:
+        """Returns whether the key has an action here."""
+        matching = [action for action in self.actions if key in action.key_list]
+        if self.prompt and key in ("enter", "escape"):
+            # These end any typing, whatever keys the user has given to their actions.
+            usual = [
+                action for action in self.actions if key in USUAL_KEYS[action.id] and self.has_own(action)
+            ]
+            matching = usual or matching
+        if matching:
+            await self.action_perform(matching[0].id)
+        return bool(matching)
 
     async def action_perform(self, name: str) -> None:
         action, method = BY_ID[name], f"do_{name}"
@@ -260,5 +259,6 @@ class Framed(Screen[None]):
     @on(events.MouseScrollDown)
     def _turn_wheel(self, turn: events.MouseEvent) -> None:
         name = "up" if isinstance(turn, events.MouseScrollUp) else "down"
-        for _ in range(WHEEL_LINES * hasattr(self, f"do_{name}")):
-            self._perform_in_turn(name)
+        if hasattr(self, f"do_{name}"):
+            for _ in range(WHEEL_LINES):
+                self._perform_in_turn(name)

@@ -43,7 +43,7 @@ def _now(node: Node, rows: Sequence[Row], look: Look) -> Text:
         )
     (row,) = rows
     ink = look.bad if row.state in CAUSES and not row.ignored else ""
-    meaning = (row.kind == "group" and _OF_A_GROUP.get(shown(row))) or MEANINGS[shown(row)]
+    meaning = (MEANINGS | _OF_A_GROUP if row.kind == "group" else MEANINGS)[shown(row)]
     reason = Text.assemble((one_line(row.reason), ink) if row.reason else (meaning, look.muted))
     marks = [Text(one_line(mark), look.warning) for mark in row.marks]
     return Text(" · ").join(marks if row.stale and not row.reason else [reason, *marks])

@@ -71,7 +71,8 @@ class Navigator:
         """Unfolds its section if need be."""
         if name and name in self.dag.nodes:
             self.cursor = name
-            if not (name in self.picture.dag.nodes if keeping_the_picture else self._is_drawn_in_full(name)):
+            is_drawn = name in self.picture.dag.nodes if keeping_the_picture else self._is_drawn_in_full(name)
+            if not is_drawn:
                 self._centre()
         elif node := self.whole.nodes.get(name or ""):
             self.cursor = name

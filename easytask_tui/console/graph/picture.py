@@ -109,7 +109,8 @@ class Picture:
         ink = f"bold {look.accent}" if at_cursor else ink
         if y == box.y + 1:
             letter = (f" {state.value} ", look.badges[state].letter) if state else (" ? ", look.muted)
-            style = look.cursor_name if at_cursor else look.muted if node.shape is Shape.FOREIGN else ""
+            usual = look.muted if node.shape is Shape.FOREIGN else ""
+            style = look.cursor_name if at_cursor else usual
             inside = fitted(Text.assemble(letter, " ", (_title(node), style)), box.width - 2)
             return Text.assemble((frame[5], ink), inside, (frame[6 if self.dag.downstream[name] else 5], ink))
         if y == box.y:

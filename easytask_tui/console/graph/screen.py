@@ -158,10 +158,12 @@ class GraphScreen(FullScreen):
     def footer_actions(self) -> list[KeyAction]:
         node = self.navigator.node
         labels = {
-            "graph_level": "groups" if self._group else "tasks" * bool(self._opens()),
+            "graph_level": "tasks" if self._opens() else "",
             "graph_enter": "open" if self._opens() else "",
-            "graph_fold_all": "sections" * bool(self.navigator.whole.sections),
+            "graph_fold_all": "sections" if self.navigator.whole.sections else "",
         }
+        if self._group:
+            labels["graph_level"] = "groups"
         if node and node.section:
             labels["graph_enter"] = "unfold" if node.shape is Shape.SECTION else "fold"
         return [each for each in with_labels(super().footer_actions(), labels) if each.label]

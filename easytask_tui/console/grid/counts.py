@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from easytask_tui.console.actions import key_for
+from easytask_tui.console.keys import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import worst_first

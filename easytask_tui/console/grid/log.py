@@ -28,10 +28,8 @@ class SchedulerLog(Pane):
         reads, shown = self._live.reads, None
         while True:
             with suppress(WorkspaceError, OSError):  # the banner reports a scheduler that cannot be read
-                if (
-                    self.display
-                    and (end := await abandonable(lambda: reads.scheduler_log(-BYTES_READ))) != shown
-                ):
+                end = await abandonable(lambda: reads.scheduler_log(-BYTES_READ)) if self.display else shown
+                if end is not None and end != shown:
                     shown, lines = end, safe_lines(end.data, cut=end.start > 0)
                     self.show(Text("scheduler log", self._look.strong), [*map(self._entry, lines)])
             await asyncio.sleep(self._live.pause * 2)

@@ -9,7 +9,6 @@ from textual.containers import Vertical
 from textual.widgets import Static
 
 from easytask_tui.console.action import KeyAction, with_ranks
-from easytask_tui.console.actions import BY_ID
 from easytask_tui.console.detail.view import DetailKeys, DetailPanes
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -18,6 +17,7 @@ from easytask_tui.console.grid.counts import counts
 from easytask_tui.console.grid.log import SchedulerLog
 from easytask_tui.console.grid.view import Grid
 from easytask_tui.console.grid.welcome import welcome
+from easytask_tui.console.keys import BY_ID
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.order import SortOrder
 from easytask_tui.engine.model.rows import Row
@@ -77,7 +77,7 @@ class GridScreen(DetailKeys, Framed):
         self.set_class(height >= _ROOMY, "roomy")
         self._log_pane.display = self._debugging
         self._log_pane.styles.height = log = height // 4
-        room = self.body_height - log * self._debugging
+        room = self.body_height - (log if self._debugging else 0)
         self._grid.styles.height = max(min(self._outline.height + 2, int(room * _GRID_SHARE)), 3)
 
     def show_status(self) -> None:

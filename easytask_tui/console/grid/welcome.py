@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from easytask_tui.console.actions import key_for
+from easytask_tui.console.keys import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.service.presence import SchedulerStatus
@@ -43,8 +43,11 @@ def welcome(live: Live, look: Look, *, can_write: bool) -> Text:
         ]
     else:
         title, put = "No jobs are defined yet.", "Or put" if can_write else "Put"
+        with_a_form = (
+            [Text(f"Press {key_for('create')} to make one with a form."), Text()] if can_write else []
+        )
         body = [
-            *[Text(f"Press {key_for('create')} to make one with a form."), Text()] * can_write,
+            *with_a_form,
             Text(f"{put} one in jobs/hello.json, then press {key_for('refresh')} to load it:"),
             Text(),
             Text(f"  {_EXAMPLE}", look.good),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from easytask_tui.console.clock import Clock
-from easytask_tui.console.drawing import labelled
+from easytask_tui.console.drawing import fact_lines
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Table, by_width
@@ -106,7 +106,7 @@ def in_full(host: Host, live: Live, look: Look) -> list[Text]:
         )
     if worker and worker.last_seen:
         facts.append(("last seen", live.clock.in_full(worker.last_seen), ""))
-    return labelled(facts, 11, look)
+    return fact_lines(facts, 11, look)
 
 
 def _advice(host: Host) -> str:

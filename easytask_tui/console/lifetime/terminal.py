@@ -1,7 +1,6 @@
 """A terminal that may stop reading, go away, or be taken back by the shell."""
 
 import asyncio
-import codecs
 import os
 import signal
 import threading
@@ -11,20 +10,33 @@ from contextlib import suppress
 from typing import Any
 
 from textual.app import App
-from textual.drivers import linux_driver
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
+
+from easytask_tui.console.textual_internals import ignore_bytes_that_are_not_utf8
 
 _MOST_BEHIND = 128 << 10  # bytes
 _LAST_OUTPUT_WAIT = 3.0  # seconds for a terminal to read the codes that restore it
 _FOREGROUND_POLL = 0.1
+# Textual asks the terminal for every move of the pointer. Buttons, drags and the wheel are enough.
+_MODES_INSTEAD = {
+    "\x1b[?1003h": "\x1b[?1002h",
+    "\x1b[?1003l": "\x1b[?1002l\x1b[?1016l",  # it never turns off positions in pixels
+    "\x1b[?1015h": "",
+}
 
 
 class SuspendAsked(Message):
     """SIGTSTP has come."""
 
 
-class _Output:
+class HasTerminal:
+    """For an app that needs its driver."""
+
+    terminal_driver: "Driver | None" = None  # None under test
+
+
+class _TerminalWriter:
     """Writes on a thread of its own, so that nothing else ever waits for the terminal."""
 
     def __init__(self, on_drained: Callable[[], None]) -> None:
@@ -68,13 +80,19 @@ class Driver(LinuxDriver):
     """
 
     def __init__(self, app: App[Any], **options: Any) -> None:
-        self._output = _Output(self._catch_up)
+        self._output = _TerminalWriter(self._catch_up)
         self._has_terminal = False  # it is in application mode
         self._switching = False  # what is being written changes modes, and must not be skipped
         self._skipping = False
+        self._console, self._event_loop = app, asyncio.get_running_loop()
         super().__init__(app, **options)
+        signal.signal(signal.SIGTSTP, self._ask_to_suspend)  # these two replace Textual's handlers
+        signal.signal(signal.SIGCONT, self._after_a_stop)
+        if isinstance(app, HasTerminal):
+            app.terminal_driver = self
 
     def write(self, data: str) -> None:
+        data = _MODES_INSTEAD.get(data, data)
         if self._switching:
             self._output.write(data)
         elif self._has_terminal:
@@ -87,12 +105,12 @@ class Driver(LinuxDriver):
     def _catch_up(self) -> None:
         if self._skipping:
             with suppress(RuntimeError):  # the loop has closed
-                self._loop.call_soon_threadsafe(self._repaint)
+                self._event_loop.call_soon_threadsafe(self._repaint)
 
     def _repaint(self) -> None:
         self._skipping = False
         if self._has_terminal:
-            self._app.refresh(layout=True)
+            self._console.refresh(layout=True)
 
     def start_application_mode(self) -> None:
         self._has_terminal = self._switching = True
@@ -106,26 +124,16 @@ class Driver(LinuxDriver):
             super().close()
             self._has_terminal = self._switching = False
 
-    def _enable_mouse_support(self) -> None:
-        """Buttons, drags and the wheel. Textual's own would send every move of the pointer down the line."""
-        if self._mouse:
-            self.write("\x1b[?1000h\x1b[?1002h\x1b[?1006h")
-
-    def _disable_mouse_support(self) -> None:
-        if self._mouse:
-            self.write("\x1b[?1016l\x1b[?1006l\x1b[?1002l\x1b[?1000l")
-
     def disable_input(self) -> None:
         if self._has_terminal:  # touching it from the background would stop the process
             super().disable_input()
 
     def close(self) -> None:
-        if not self._output.drain(_LAST_OUTPUT_WAIT) and not self._app.is_running:
+        if not self._output.drain(_LAST_OUTPUT_WAIT) and not self._console.is_running:
             drop_output()
 
     def run_input_thread(self) -> None:
-        # Textual's decoder is strict, and one byte of another encoding would end the console.
-        linux_driver.getincrementaldecoder = _lenient_decoder  # type: ignore[attr-defined, assignment]
+        ignore_bytes_that_are_not_utf8()
         with suppress(OSError):  # it has hung up
             super().run_input_thread()
 
@@ -136,13 +144,13 @@ class Driver(LinuxDriver):
             self.resume_application_mode()
             self._repaint()
 
-    def _sigtstp_application(self, *_: object) -> None:
+    def _ask_to_suspend(self, *_: object) -> None:
         if self._has_terminal:
-            self._loop.call_soon_threadsafe(self._app.post_message, SuspendAsked())
+            self._event_loop.call_soon_threadsafe(self._console.post_message, SuspendAsked())
 
-    def _sigcont_application(self, *_: object) -> None:
+    def _after_a_stop(self, *_: object) -> None:
         if self._has_terminal:
-            self._loop.call_soon_threadsafe(self._take_back)
+            self._event_loop.call_soon_threadsafe(self._take_back)
 
     def _take_back(self) -> None:
         """After a SIGSTOP, which gives no warning, the shell has had the terminal."""
@@ -150,10 +158,6 @@ class Driver(LinuxDriver):
             self.stop_application_mode()
             self.start_application_mode()
             self._repaint()
-
-
-def _lenient_decoder(encoding: str) -> Callable[[], codecs.IncrementalDecoder]:
-    return lambda: codecs.getincrementaldecoder(encoding)("ignore")
 
 
 def stop_job() -> None:

@@ -36,14 +36,7 @@ def streams(selection: Selection, clock: Clock, look: Look, width: int) -> Text:
         return Text("─" * width, look.faint)
     latest = selection.source.attempts[-1]
     tabs = look.joined(
-        Text.assemble(
-            (name, f"bold underline {look.accent}" if name == selection.stream else look.muted),
-            (
-                f" {decimal(pager.file.size).replace('bytes', 'B') if pager.file.size else 'empty'}"
-                * (name != MERGED),
-                look.muted,
-            ),
-        )
+        _tab(name, pager, look, is_chosen=name == selection.stream)
         for name, pager in selection.pagers.items()
     )
     which = f" attempt {attempt.number} of {latest.number}"
@@ -57,8 +50,17 @@ def streams(selection: Selection, clock: Clock, look: Look, width: int) -> Text:
     return rule(tabs, width - room, look) + fitted(about, room)
 
 
+def _tab(stream: str, pager: Pager, look: Look, *, is_chosen: bool) -> Text:
+    tab = Text.assemble((stream, f"bold underline {look.accent}" if is_chosen else look.muted))
+    if stream != MERGED:
+        size = decimal(pager.file.size).replace("bytes", "B") if pager.file.size else "empty"
+        tab.append(f" {size}", look.muted)
+    return tab
+
+
 def margin_width(selection: Selection) -> int:
-    return _TIME_WIDTH * selection.shows_times + _LABEL_WIDTH * _is_labelled(selection)
+    time = _TIME_WIDTH if selection.shows_times else 0
+    return time + (_LABEL_WIDTH if _is_labelled(selection) else 0)
 
 
 def margin(part: ScreenLine, selection: Selection, clock: Clock, look: Look) -> Text:

@@ -126,13 +126,17 @@ class EventDraft:
 
     @property
     def fields(self) -> list[Field]:
-        takes = (OPTIONS[self.verb] | {"note"}) - (set() if self.is_on_a_host else {"host"})
+        takes = OPTIONS[self.verb] | {"note"}
+        if not self.is_on_a_host:
+            takes -= {"host"}
         if self.bypass_choice or self.is_a_rerun_of_dates:
             takes -= {"run_date"}
         elif self.verb is Verb.RERUN_TASK:
             takes -= {"to", "parallel"}
-        takes -= set() if self.may_repeat else {"repeat"}
-        takes -= set() if {"downstream", "except"} & self.options.keys() else {"except"}
+        if not self.may_repeat:
+            takes -= {"repeat"}
+        if "downstream" not in self.options and "except" not in self.options:
+            takes -= {"except"}
         found = [each for each in (*self.parameters, *FIELDS) if each.option in takes]
         own_start = {Verb.RERUN_TASK: _FIRST_OF_MANY, Verb.HOLD: _HELD_FROM}.get(self.verb)
         return [own_start if own_start and each.option == "from" else each for each in found]
@@ -164,7 +168,6 @@ def _draft_of(remedies: Sequence[Remedy]) -> EventDraft:
     named = {remedy.target: remedy.options for remedy in remedies if remedy.target}
     run_ids = {name: int(options["run_id"]) for name, options in named.items() if "run_id" in options}
     draft = EventDraft(remedies[0].verb, list(named), run_ids=run_ids, is_exact=bool(run_ids))
-    draft = draft.given(
-        **{**remedies[0].options, "run_id": None, "repeat": None}
-    )  # that is typed, never offered
+    # The steps to repeat must be typed, so an offer never fills them in.
+    draft = draft.given(**{**remedies[0].options, "run_id": None, "repeat": None})
     return draft.given(run_date=draft.run_date and draft.run_date.isoformat())

@@ -50,8 +50,9 @@ def allow(live: Live, action: KeyAction, subject: Subject | None) -> bool:
     rows = subject.rows if subject else ()
     teams = {row.team for row in rows if not _may_be_called(live, row)}
     verbs = _FOR_A_ROW.get(action.id, _REFRESH_ONE)  # an edit ends with a refresh
-    if subject and len(verbs) == 2 and action.id in ("freeze", "hold", "disable"):
-        verbs = (verbs[action.id in subject.undoing()],)
+    if subject and action.id in ("freeze", "hold", "disable"):
+        do, undo = verbs
+        verbs = (undo,) if action.id in subject.undoing() else (do,)
     return any(user.may(verb, teams) for verb in verbs)
 
 

@@ -86,7 +86,11 @@ def _resolve(
             continue
         if run is None and draft.is_exact and not draft.run_date:
             raise WorkspaceError("That run is no longer kept.")
-        state = shown(result) if result else None if run or draft.run_date else shown(row)
+        state: Shown | None = None
+        if result:
+            state = shown(result)
+        elif not (run or draft.run_date):
+            state = shown(row)
         day = draft.run_date or days[row.job].date_of(live.clock.now())
         if run and not has_several and _ends_a_backfill(reads, draft, row, run):
             targets.append(ResolvedTarget(row, None, day, "the rest of its backfill"))

@@ -7,7 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from easytask_tui.config.validation.wording import printable
-from easytask_tui.console.actions import key_for
+from easytask_tui.console.keys import key_for
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating.draft import EventDraft

@@ -4,18 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 
-from textual.binding import Binding
-
 from easytask_tui.config.validation.problems import BadValue
 from easytask_tui.config.validation.wording import nearest, quoted
-from easytask_tui.console.action import KeyAction, shown_key
-from easytask_tui.console.actions import ACTIONS, actions_of, with_keys
-from easytask_tui.console.frame.full_screen import screen_opened_by
+from easytask_tui.console.action import KeyAction, key_names, shown_key
+from easytask_tui.console.actions import ACTIONS
 from easytask_tui.console.grid.screen import GridScreen
-from easytask_tui.console.screens import FOLDERS
+from easytask_tui.console.keys import actions_of, with_keys
+from easytask_tui.console.screens import SCREENS
 
 NAMES = [action.id for action in ACTIONS]
-_RENAMED = {"why_mend": "why_fix"}  # as the first release named it
 _SPELLINGS = {"esc": "escape", "return": "enter", "pgup": "pageup", "pgdn": "pagedown", "del": "delete"}
 _MOVES = "up|down|left|right|home|end|pageup|pagedown|insert|delete|f[1-9]|f1[0-2]"
 _NAMED = re.compile(rf"enter|escape|space|backspace|(shift\+)?tab|ctrl\+[a-z]|(ctrl\+)?(shift\+)?({_MOVES})")
@@ -35,11 +32,13 @@ def read_keys(written: Mapping[str, object]) -> tuple[dict[str, str], list[tuple
     keys, faults = {}, []
     for name, value in written.items():
         try:
-            action = _action(_RENAMED.get(name, name))
+            action = _action(name)
             keys[action.id] = _keys_for(action, value)
         except BadValue as fault:
             faults.append((name, fault))
-    return keys, faults or list(_clashes(keys) if keys else ())
+    if keys and not faults:  # only then, since looking for clashes imports every screen
+        faults = list(_clashes(keys))
+    return keys, faults
 
 
 def _action(name: str) -> KeyAction:
@@ -51,9 +50,16 @@ def _action(name: str) -> KeyAction:
         raise BadValue("the keys of a question cannot be changed: only y confirms", "Remove this line.")
     if name in ("theme", "mouse"):
         raise BadValue(f"{quoted(name)} is a setting, not an action", "Move it above [keys].")
-    guess = nearest(name, NAMES)
+    guess = nearest(name, NAMES) or _with_the_same_first_word(name)
     remedy = f"Did you mean {quoted(guess)}?" if guess else f"The actions are {', '.join(sorted(NAMES))}."
     raise BadValue(f"{quoted(name)} is not an action", remedy)
+
+
+def _with_the_same_first_word(name: str) -> str | None:
+    """A screen's own actions start with its name, as `why_fix` does."""
+    start = name.partition("_")[0] + "_"
+    alike = [each for each in NAMES if each.startswith(start)]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _keys_for(action: KeyAction, value: object) -> str:
@@ -75,7 +81,7 @@ def _key(written: str) -> str:
     if len(written) == 1 and written.isprintable():
         if named := {",": "comma", " ": "space"}.get(written):  # a binding is a list of keys, spaced freely
             return named
-        return next(iter(Binding.make_bindings([Binding(written, "")]))).key
+        return key_names(written)[0]
     key = _SPELLINGS.get(written.lower(), written.lower().replace("-", "+"))
     if key in _TAKEN:
         raise BadValue(f"{quoted(written)} {_TAKEN[key]}", "Choose another key.")
@@ -86,8 +92,8 @@ def _key(written: str) -> str:
 
 def _clashes(keys: Mapping[str, str]) -> Iterator[tuple[str, BadValue]]:
     """Two actions may share a key if no screen has both."""
-    table, told = with_keys(keys), set()
-    screens: dict[str, type] = {"grid": GridScreen} | {name: screen_opened_by(name) for name in FOLDERS}
+    table, told = with_keys(ACTIONS, keys), set()
+    screens: dict[str, type] = {"grid": GridScreen} | {name: entry.load() for name, entry in SCREENS.items()}
     for place, screen in screens.items():
         actions = actions_of(screen, table, shadowing=screen is not GridScreen)
         for pair in combinations(actions, 2):

@@ -6,10 +6,10 @@ from dataclasses import replace
 from rich.text import Text
 
 from easytask_tui.console.action import KeyAction
-from easytask_tui.console.actions import IN_A_RUN, key_for
 from easytask_tui.console.drawing import rule
 from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
+from easytask_tui.console.keys import IN_A_RUN, key_for
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.problems import rank_of
 from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table

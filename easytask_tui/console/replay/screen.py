@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rich.text import Text
 
 from easytask_tui.console.action import KeyAction, with_labels
-from easytask_tui.console.actions import BY_ID, key_for
 from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
+from easytask_tui.console.keys import BY_ID, key_for
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.prompt import Prompt
 from easytask_tui.console.replay import lines

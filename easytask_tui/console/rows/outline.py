@@ -137,7 +137,8 @@ class Outline:
 
     def _put_cursor(self, name: str | None) -> None:
         """Its row stays even if it stops matching the filter. Otherwise a key could act on its neighbour."""
-        self.focus, self._picked = name, self._picked if name == self.focus else None
+        if name != self.focus:
+            self.focus, self._picked = name, None
         self._visible.keep(None if name is None else self._tree.index[name])
 
     def _move_cursor_out_of_folds(self) -> None:
@@ -209,8 +210,9 @@ class Outline:
     # Folds
 
     def is_folded(self, group: str) -> bool:
-        """A member's items start folded, except under a filter. So for a member, being in the set means open."""
-        return (group in self._folds) != (not self.query and self.has_items(group))
+        """A member's items start folded, except under a filter. `_folds` has the rows that are not as they started."""
+        starts_folded = not self.query and self.has_items(group)
+        return group not in self._folds if starts_folded else group in self._folds
 
     def has_items(self, name: str) -> bool:
         node = self._tree.index.get(name)
@@ -295,7 +297,8 @@ class Outline:
                 return tree.nodes[node].kind == "group"
             name = tree.lower_names[node]
             own = bare(name)
-            return 0 if word == name else 1 if word == own else 4 - own.startswith(word) - (word in own)
+            best_first = (word == name, word == own, own.startswith(word), word in own, True)
+            return best_first.index(True)
 
         best = min(filter(matches.__contains__, self._visible.lines), key=rank, default=None)
         return None if best is None else tree.nodes[best].name

@@ -18,13 +18,14 @@ def rank_of(problem: ProblemRecord) -> int:
 def is_shown_by(row: Row, problem: ProblemRecord) -> bool:
     """Whether it is about the run that the row shows, and not an earlier one."""
     is_late = problem.kind is ProblemKind.LATE and Sign.LATE in row.signs
-    return (
-        is_late or (problem.kind is ProblemKind.STALE and row.stale) or problem.run_id in (None, row.run_id)
-    )
+    is_stale = problem.kind is ProblemKind.STALE and row.stale
+    return is_late or is_stale or problem.run_id in (None, row.run_id)
 
 
 def in_words(problem: ProblemRecord, *, earlier: bool = False) -> str:
-    repeats = (f" {problem.count:,} times" if problem.count > 1 else "") + " earlier" * earlier
+    repeats = f" {problem.count:,} times" if problem.count > 1 else ""
+    if earlier:
+        repeats += " earlier"
     says_its_kind = problem.summary.startswith(problem.kind)
     return one_line(problem.summary if says_its_kind else f"{problem.kind}{repeats}: {problem.summary}")
 

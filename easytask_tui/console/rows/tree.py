@@ -36,7 +36,9 @@ def depth_of(row: Row) -> int:
 def label_of(row: Row) -> str:
     if row.is_item:
         return row.name.removeprefix(row.defined_as)
-    return row.section or "" if is_heading(row) else row.bare_name
+    if is_heading(row):
+        return row.section or ""
+    return row.bare_name
 
 
 class Tree:

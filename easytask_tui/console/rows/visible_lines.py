@@ -23,8 +23,9 @@ class VisibleLines:
         self.matches = set(query.among(range(tree.size))) if query else None
         self._matches_under = Counter(map(tree.parents.__getitem__, self.matches or ()))
         for parent, count in list(self._matches_under.items()):
-            for further in () if parent == ROOT else tree.above(parent):
-                self._matches_under[further] += count
+            if parent != ROOT:
+                for further in tree.above(parent):
+                    self._matches_under[further] += count
         self._kept: tuple[int, ...] = ()
         self.moves = 0  # how often lines have come, gone or moved
         self.lines = self._under(ROOT)
@@ -110,10 +111,10 @@ class VisibleLines:
     def _under(self, parent: int) -> list[int]:
         nested = self._tree.children
         children = nested[parent] if self.matches is None else filter(self.passes, nested[parent])
+        if self._order is not SortOrder.FILE:
+            children = sorted(children, key=self._values.__getitem__)
         lines = []
-        for node in (
-            children if self._order is SortOrder.FILE else sorted(children, key=self._values.__getitem__)
-        ):
+        for node in children:
             if node in nested:
                 lines += self._block(node)
             else:

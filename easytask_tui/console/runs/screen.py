@@ -74,7 +74,7 @@ class RunsScreen(ListScreen[ListedRuns]):
         self.outdated.set()
 
     def show_time(self, *, new_minute: bool) -> None:
-        self.outdated.set()  # a run that its row does not show can move with no change to that
+        self.outdated.set()  # a run can change while the row, which shows another run, does not
 
     @property
     def count(self) -> int:

@@ -40,7 +40,8 @@ class Axis:
         step = next((each for each in _STEPS if each / per_cell >= least + 3 * (each < 60)), _STEPS[-1])
         offset = (first.utcoffset() or first - first).total_seconds()
         for at in range(ceil((self.start + offset) / step) * step, floor(self.end + offset) + 1, step):
-            then = clock.local(at - offset + DAY / 8 * (step >= DAY))  # the clocks may change on the way
+            # A day is named by its third hour, since the clocks may change on the way.
+            then = clock.local(at - offset + (DAY / 8 if step >= DAY else 0))
             if step >= DAY or (step >= 3600 and then.hour == then.minute == 0):
                 yield at - offset, f"{then:%a} {then.day}" if step < 7 * DAY else f"{then.day} {then:%b}"
             else:
@@ -82,11 +83,11 @@ class Track:
 
     def write(self, cell: int, text: str, style: str) -> bool:
         """Writes only if all the text fits on empty cells. Returns whether it did."""
-        if fits := 0 <= cell <= self._axis.width - len(text) and not any(
-            self._cells[cell : cell + len(text)]
-        ):
-            self._cells[cell : cell + len(text)] = [(sign, style) for sign in text]
-        return fits
+        end = cell + len(text)
+        if cell < 0 or end > self._axis.width or any(self._cells[cell:end]):
+            return False
+        self._cells[cell:end] = [(sign, style) for sign in text]
+        return True
 
     def drawn(self, blank: tuple[str, str] = (" ", "")) -> Text:
         alike = groupby((cell or blank for cell in self._cells), key=itemgetter(1))

@@ -14,8 +14,10 @@ def time_beside(at: Instant, other: Instant, clock: Clock, *, seconds: bool = Fa
     """With its weekday, or its date, only if that is not the other's."""
     then = clock.local(at)
     days = abs((then.date() - clock.local(other).date()).days)
-    day = "" if days == 0 else f"{then:%a} " if days < 7 else f"{then:%Y-%m-%d} "
-    return f"{day}{then:%H:%M:%S}" if seconds else f"{day}{then:%H:%M}"
+    time = f"{then:%H:%M:%S}" if seconds else f"{then:%H:%M}"
+    if days == 0:
+        return time
+    return f"{then:%a} {time}" if days < 7 else f"{then:%Y-%m-%d} {time}"
 
 
 def against_deadline(
@@ -25,7 +27,8 @@ def against_deadline(
     bad = f"bold {look.bad}"
     if ending and ending.state is State.SUCCESS and (end := ending.finished_at) is not None:
         if ending.met(deadline):
-            return Text(f"{'met, ' * (end < now)}{span(round(deadline - end))} to spare", look.good)
+            spare = f"{span(round(deadline - end))} to spare"
+            return Text(f"met, {spare}" if end < now else spare, look.good)
         over = span(max(round(end - deadline), 1))
         return Text(f"missed by {over}" if end < now else f"{_risk(deadline, now)}, {over} over", bad)
     if deadline <= now:

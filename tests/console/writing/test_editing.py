@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.authoring.editors import editor_command
+from easytask_tui.console.authoring.editor_commands import editor_command
 from easytask_tui.service.presence import Mode, probe
 from tests.support.waiting import until
 from tests.support.workspaces import EASYTASK, counted, is_running

@@ -67,18 +67,21 @@ class TextInput(Prompt):
         """The lines round the cursor, each with the row of carets that would point at `marks` in it."""
         text = _visible(self.text) + " "
         folds = list(_folds(text, max(width, 2)))
-        here = next(number for number, (_, end) in enumerate(folds) if self.cursor < end) * has_cursor
+        here = next(number for number, (_, end) in enumerate(folds) if self.cursor < end) if has_cursor else 0
         top = max(0, min(here - height // 2, len(folds) - height))
         for number, (start, end) in enumerate(folds[top : top + height], top):
             line = Text(text[start:end])
             paint(line, start)
             if has_cursor and number == here:
                 line.stylize("reverse", self.cursor - start, self.cursor - start + 1)
-            elif number == top + height - 1 < len(folds) - 1 or number == top > 0:
+            elif number == top and top > 0:  # lines are hidden above
                 line.rstrip()
-                line = Text.assemble("…", line[1:]) if number == top > 0 else Text.assemble(line[:-1], "…")
+                line = Text.assemble("…", line[1:])
+            elif number == top + height - 1 and number < len(folds) - 1:  # or below
+                line.rstrip()
+                line = Text.assemble(line[:-1], "…")
             marked = {at for first, last in marks for at in range(max(first, start), min(last, end))}
-            carets = "".join(" ^"[at in marked] * cell_len(text[at]) for at in range(start, end))
+            carets = "".join(("^" if at in marked else " ") * cell_len(text[at]) for at in range(start, end))
             yield line, carets.rstrip()
 
 

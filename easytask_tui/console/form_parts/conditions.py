@@ -9,8 +9,8 @@ from rich.text import Text
 
 from easytask_tui.config.validation.wording import printable
 from easytask_tui.console.drawing import Hanging
+from easytask_tui.console.form_parts.text_input import Highlighter
 from easytask_tui.console.look import Look
-from easytask_tui.console.writing.text_input import Highlighter
 from easytask_tui.definitions.composing.english import in_english
 from easytask_tui.definitions.composing.tokens import tokens
 from easytask_tui.definitions.expression import Expression

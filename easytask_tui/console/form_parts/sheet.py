@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 
@@ -20,6 +22,10 @@ _FRAME = 6  # lines of border, title and keys
 
 class EditorScreen(ModalScreen[None]):
     CSS_PATH = Path(__file__).with_suffix(".tcss")  # a relative one is looked for beside each subclass
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s,f2", "save", priority=True),  # GNU screen may keep Ctrl-S
+        Binding("escape", "leave", priority=True),
+    ]
 
     def __init__(self, look: Look) -> None:
         super().__init__()
@@ -29,8 +35,6 @@ class EditorScreen(ModalScreen[None]):
         self._may_discard = False
         self.remark = ""  # why the last key did nothing
         self.prompt = self  # the app hands a prompt each key, before it looks at the next
-        self._bindings.bind("ctrl+s,f2", "save", priority=True)  # GNU screen may keep Ctrl-S
-        self._bindings.bind("escape", "leave", priority=True)
 
     # What a sheet fills in
 

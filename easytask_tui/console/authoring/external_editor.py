@@ -10,7 +10,7 @@ from rich.text import Text
 
 from easytask_tui.config.validation.problems import FileProblem, errors_among
 from easytask_tui.config.workspace import WorkspaceError
-from easytask_tui.console.authoring.editors import editor_command
+from easytask_tui.console.authoring.editor_commands import editor_command
 from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.dialogs.dialog import Choice, Dialog
 from easytask_tui.console.live import POLL
@@ -27,7 +27,7 @@ class EditingApp(BaseApp, Protocol):
     async def lend_terminal(self, command: Sequence[str]) -> int: ...
 
 
-class Editing:
+class ExternalEditor:
     def __init__(self, app: EditingApp, offer_refresh: Callable[[str], Awaitable[None]]) -> None:
         """`offer_refresh` is given a preface, once the files would load."""
         assert app.live.workspace

@@ -1,1 +1,0 @@
-"""The rows that each screen adds to the table of actions."""
