@@ -150,4 +150,14 @@ def usual_outcome(workspace: Workspace, launch: Launch, now: float):
         files.stderr.write_text(_STDERR.get(name, ""))
     yield now, Accepted(key, "batch-1")
     yield now, Began(key, now, 4000 + launch.run_id)
-    yield end, Ended(key, end, Ending.EXITED, 2 if fails else 0)
+    yield (
+        end,
+        Ended(
+            key,
+            end,
+            Ending.EXITED,
+            2 if fails else 0,
+            cpu_seconds=(end - now) / 3,
+            peak_memory_bytes=(24 + 9 * len(name)) << 20,
+        ),
+    )

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from easytask_tui.cli.context import now_of, place_of, reads_of
 from easytask_tui.cli.output import Exit, Format, lines_of, print_data, print_records, tell
 from easytask_tui.cli.zones import tell_zone_of_at
+from easytask_tui.console.operating.summary import summary_of
 from easytask_tui.service.api import dry_run
 from easytask_tui.service.api.requests import EventRequest, explain
 from easytask_tui.service.remedies import suggestion
@@ -23,6 +24,8 @@ def show_dry_run(context: typer.Context, output: Format, body: dict[str, Any]) -
         raise typer.Exit(Exit.FAILED) from None
     found, record = result.preview, result.as_json()
     if output is Format.TABLE:
+        for summary_line in summary_of(found):
+            print(summary_line.words)
         for answer in found.answers:
             verdict = "would be accepted" if answer.accepted else "would be refused"
             print(lines_of(f"{answer.target or request.event}: {verdict}: {answer.reason}"))

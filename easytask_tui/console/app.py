@@ -158,7 +158,10 @@ class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
         if self.operator:
             await self.operator.take(remedy)
         else:
-            self.refuse("This console is read-only.")
+            self.refuse("This console is read-only.", lambda: not self.can_send)
+
+    def subject(self) -> Subject:
+        return self.front.subject()
 
     def after_sending(self) -> None:
         self.front.after_sending()
@@ -227,7 +230,7 @@ class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
     async def do_next_problem(self) -> None:
         outline = self.live.outline
         if (problem := outline.next_problem()) is None:
-            self.tell(Notice("There are no open problems."))
+            self.tell(Notice("There are no open problems.", holds=lambda: not outline.problems))
         elif problem.job and outline.row(problem.name):
             self.show_in_grid(problem.name)
         else:
@@ -254,14 +257,14 @@ class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
             await self.remove_mode(before)
 
     def tell(self, *notices: Notice) -> None:
-        lines = [notice.drawn(self.look) for notice in notices]
-        if self.front.notices.fits(lines):
+        if self.front.notices.fits(notices):
             self.front.notices.add(notices)
         else:
+            lines = [notice.drawn(self.look) for notice in notices]
             self.push_screen(Dialog(self.look, "The scheduler's answers", Text("\n").join(lines), [CLOSE]))
 
-    def refuse(self, reason: str) -> None:
-        self.tell(Notice(reason, good=False))
+    def refuse(self, reason: str, holds: Callable[[], object] | None = None) -> None:
+        self.tell(Notice(reason, good=False, holds=holds))
 
     def explain(self, title: str, message: str) -> None:
         self.push_screen(Dialog(self.look, title, Text("\n".join(lines_of(message))), [CLOSE]))

@@ -1,6 +1,6 @@
 """What every part of the console may ask of the app. No part imports the app itself."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from typing import Any, Protocol
 
 from textual.screen import Screen
@@ -23,7 +23,7 @@ class BaseApp(Protocol):
 
     def tell(self, *notices: Notice) -> None: ...
 
-    def refuse(self, reason: str) -> None: ...
+    def refuse(self, reason: str, holds: Callable[[], object] | None = None) -> None: ...
 
     def show_in_grid(self, name: str) -> None: ...
 

@@ -1,6 +1,6 @@
 """Messages for the operator, mostly answers. They take lines of their own, and cover nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.text import Text
@@ -18,6 +18,9 @@ class Notice(NamedTuple):
     message: str
     good: bool = True
     about: str = ""
+    holds: Callable[[], object] | None = (
+        None  # for one that states a present fact: it goes once this is false
+    )
 
     def drawn(self, look: Look) -> Text:
         return Text.assemble(
@@ -31,23 +34,29 @@ class Notices(Static):
     def __init__(self, look: Look) -> None:
         super().__init__(id="notices")
         self._look = look
-        self._shown: list[Text] = []
+        self._shown: list[Notice] = []
         self.display = False
 
-    def fits(self, lines: Sequence[Text]) -> bool:
+    def fits(self, notices: Sequence[Notice]) -> bool:
         width = max(self.screen.size.width - 2, 2)
-        return sum(len(line.wrap(self.app.console, width)) for line in lines) <= MOST_LINES
+        return (
+            sum(len(each.drawn(self._look).wrap(self.app.console, width)) for each in notices) <= MOST_LINES
+        )
 
     def add(self, notices: Sequence[Notice]) -> None:
-        lines = [notice.drawn(self._look) for notice in notices]
-        kept = self._shown[-1:] if self.fits([*self._shown[-1:], *lines]) else []
-        self._show([*kept, *lines])
+        kept = self._shown[-1:] if self.fits([*self._shown[-1:], *notices]) else []
+        self._show([*kept, *notices])
         stay = _GOOD_NEWS_STAYS if all(notice.good for notice in notices) else _BAD_NEWS_STAYS
-        self.set_timer(stay, lambda: self._remove(lines))
+        self.set_timer(stay, lambda: self._remove(notices))
 
-    def _remove(self, lines: Sequence[Text]) -> None:
-        self._show([each for each in self._shown if not any(each is line for line in lines)])
+    def drop_untrue(self) -> None:
+        if untrue := [each for each in self._shown if each.holds and not each.holds()]:
+            self._remove(untrue)
 
-    def _show(self, lines: list[Text]) -> None:
-        self._shown, self.display = lines, bool(lines)
-        self.update(Text("\n").join(lines))
+    def _remove(self, notices: Sequence[Notice]) -> None:
+        """By identity, since an equal one may have been added since."""
+        self._show([each for each in self._shown if not any(each is notice for notice in notices)])
+
+    def _show(self, notices: list[Notice]) -> None:
+        self._shown, self.display = notices, bool(notices)
+        self.update(Text("\n").join(each.drawn(self._look) for each in notices))

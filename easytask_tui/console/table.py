@@ -22,6 +22,7 @@ from rich.text import Text
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Shown
 from easytask_tui.console.text import fitted, shortened
+from easytask_tui.definitions.names import labelled
 
 BADGE_WIDTH, LETTER_WIDTH = 14, 3  # of a state with its word, and without
 _CURSOR_MARK = "▌"
@@ -63,7 +64,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Name:
-    """A cell that is cut in the middle. The first of a line shows the cursor."""
+    """A cell that is cut in the middle, and has an item by its label. The first of a line shows the cursor."""
 
     text: str
     style: str = ""
@@ -154,7 +155,7 @@ class SizedTable:
         if isinstance(cell, Text):
             return cell
         if isinstance(cell, Name):
-            name = shortened(cell.text, width - cell.before.cell_len - len(cell.after))
+            name = shortened(labelled(cell.text), width - cell.before.cell_len - len(cell.after))
             style = self._look.cursor_name if is_marked else cell.style
             return Text.assemble(cell.before, (name, style), cell.after)
         return self._look.badge(cell)[:width]

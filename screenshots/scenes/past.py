@@ -60,7 +60,8 @@ def _outcome(workspace, launch, now):
         flaky = name == "pull-orders" and nights_ago % 6 == 0 and now % 86400 < 5200
         fails = flaky or (name, nights_ago) in (("checks", 9), ("pull-stock", 17), ("exports", 3))
         end = now + 200 if fails else end
-        ended = replace(ended, at=end, exit_code=int(fails))
+        ended = replace(ended, at=end, exit_code=int(fails), cpu_seconds=(end - now) / 3)
+        ended = replace(ended, peak_memory_bytes=round(growth * _STEPS[name][0] * (48 << 20)))
     return [*reports, (end, ended)]
 
 
@@ -82,6 +83,7 @@ SCENES = {
     "timeline-large": _month("t down down", size=(160, 36)),
     "timeline-no-colour": _month("t left down down down down down", size=(80, 24), look=NO_COLOUR),
     "history": Scene(keys=f"{TO_THE_FAILURE} h left left left left"),
+    "history-usage": _month("h down down down down", size=(80, 24)),
     "history-large": _month("h down down down down", size=(200, 44)),
     "history-sixteen-colours": Scene(keys="/ d i s k enter h [", **_LIGHT),
     "replay": Scene(keys=f"{TO_THE_FAILURE} P [ left"),

@@ -1,5 +1,7 @@
 """Parameters, approvals and items, by keys."""
 
+import json
+
 import pytest
 
 from tests.support.play import group, task
@@ -83,3 +85,33 @@ async def test_an_item_that_has_failed_shows_on_its_member_while_the_others_run(
         for words in signs:
             await seat.sees(*words)
         assert seat.app.screen.subject().name == "job/load"
+
+
+async def test_an_item_that_is_an_object_goes_by_its_name(staged):
+    items = [json.dumps({"rows": 5, "name": name}) for name in ("zürich", "oslo")]
+    run = staged(group(parts=task(), load=task(depends_on="parts", for_each="${V:parts.all}"))).force("job")
+    run.exits("parts", all=f"[{', '.join(items)}]")
+    real = next(name for name in run.live if "rich" in name)
+    run.exits(real, 1)
+    async with run.operated() as seat:
+        await seat.press("/")
+        await seat.types("load[zürich]")
+        await seat.sees("▌", "[zürich]", " F ")
+        await seat.sees("─ job/load[zürich]")
+        await seat.press("tab", "tab")
+        await seat.sees("item", real.removeprefix("job/load[")[:-1])
+        for key, words in {
+            "l": "job/load[zürich]",
+            "w": "Why job/load[zürich]",
+            "t": "failed: zürich",
+            "v": "load[zürich]",
+            "P": "[zürich]",
+        }.items():
+            await seat.press(key)
+            await seat.sees(words)
+            await seat.press("escape")
+        await seat.press("R")
+        await seat.sees("Rerun job/load[zürich]?")
+        await seat.press("y")
+        await seat.sees("✓ job/load[zürich]")
+    assert run.sent[0][1] == [real] and real in run.live

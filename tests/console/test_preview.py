@@ -3,13 +3,16 @@
 import threading
 from datetime import UTC, date, datetime, timedelta
 
+import pytest
 from rich.console import Console
 
 from easytask_tui.console.look import NO_COLOUR
 from easytask_tui.console.operating.preview import text_of
-from easytask_tui.engine.model.events import Answer
+from easytask_tui.console.operating.summary import summary_of
+from easytask_tui.engine.model.events import Answer, Verb
 from easytask_tui.engine.simulate.preview import Effect, Preview
 from easytask_tui.service.api import dry_run
+from tests.support.play import group, task
 from tests.support.waiting import eventually
 from tests.support.workspaces import counted, gated
 
@@ -101,5 +104,73 @@ async def test_a_backfill_shows_each_date_and_can_take_what_is_downstream(make_w
 def test_ten_thousand_effects_are_counted_and_only_some_are_listed():
     effects = [Effect(f"g/t{n}", "starts", n < 4000, date(2025, 3, 11), "true") for n in range(10_000)]
     text = text_of(Preview([Answer(accepted=True, reason="")], effects, []), NO_COLOUR)
-    assert [line.plain for line in text.summary] == ["At once: 4,000 start", "Later: 6,000 start"]
+    assert [line.plain for line in text.summary] == [
+        "Starts 4,000 tasks now, and 6,000 more if they succeed."
+    ]
     assert sum(len(Console(width=70).render_lines(each)) for each in text.effects) == 3 * 52
+
+
+def chain(name, count, fields, **changed):
+    steps = {f"s{number}": task(depends_on=f"s{number - 1}") if number else task() for number in range(count)}
+    return group(name, fields, **{step: each | changed.get(step, {}) for step, each in steps.items()})
+
+
+async def test_a_long_rerun_fits_what_matters_on_a_small_screen(staged):
+    follows = {"dependency": "(S:feeds)", "team": "data"}
+    run = staged(
+        chain("feeds", 40, {"team": "data"}),
+        chain("ledger-entries", 40, follows | {"team": "finance"}),
+        chain("risk-limits", 30, follows, s20={"approval": "Go on?"}),
+        chain("payments", 30, follows, s29={"repeatable": False}),
+        chain("reports", 30, follows),
+        chain("warehouse", 30, follows),
+    ).force("feeds")
+    run.finish_all()
+    run.send(Verb.APPROVE_TASK, "risk-limits/s20")
+    run.finish_all()
+    async with run.operated() as seat:
+        await seat.press("down", "R", "D")
+        await seat.sees("Starts 1 task now, and 188 more if it succeeds; 10 more will wait.")
+        await seat.sees("feeds/s0", "run of")
+        await seat.sees("All 199 have run before, and run again.")
+        await seat.sees("In 6 jobs: feeds 40")
+        for count in ("ledger-entries 40", "payments 29", "risk-limits 30", "reports 30", "warehouse 30"):
+            assert count in " ".join(seat.text().replace("│", " ").split())
+        await seat.sees("Needs approval: risk-limits/s20")
+        await seat.sees("Not repeatable, so it does not run again: payments/s29")
+        await seat.sees("Of other teams: 40 in ledger-entries (finance)")
+
+
+@pytest.mark.parametrize(("verb", "target"), [(Verb.RERUN_TASK, "job/s1"), (Verb.FORCE_RUN_TASK, "job")])
+def test_what_has_run_is_told_from_what_only_follows(staged, verb, target):
+    run = staged(chain("job", 5, {"trigger_times": "09:00"}))
+    run.until("09:01")
+    run.exits("s0")
+    run.exits("s1", 1)
+    assert [line.words for line in summary_of(run.preview(verb, target))] == {
+        "job/s1": [
+            "Starts 1 task now, and 3 more if it succeeds.",
+            "1 has run before and runs again; 3 had not run, and only follow.",
+        ],
+        "job": [
+            "Starts 1 task now, and 4 more if it succeeds.",
+            "2 have run before and run again; 3 had not run, and only follow.",
+        ],
+    }[target]
+
+
+def test_a_dry_run_opens_with_the_summary_and_its_json_keeps_its_keys(make_workspace):
+    place = make_workspace(ETL)
+    place.serve()
+    told = place.cli("events", "force-run", "etl", "--dry-run").stdout
+    assert told.startswith("Starts 1 task now, and 1 more if it succeeds.\n")
+    record = place.json("events", "force-run", "etl", "--dry-run")
+    assert record.keys() >= {
+        "answers",
+        "effects",
+        "ran_on_the_old_result",
+        "stale",
+        "accepted",
+        "differences",
+    }
+    assert record["effects"][0].keys() >= {"name", "does", "at_once", "run_date", "detail", "has_run"}

@@ -101,4 +101,4 @@ class AlertsScreen(ListScreen[Sequence[Delivery]]):
         if rows := self.subject().rows:
             self._app.show_in_grid(rows[0].name)
         else:
-            self._app.refuse("This alert has no task in the grid.")
+            self._app.refuse("This alert has no task in the grid.", lambda: not self.subject().rows)

@@ -9,6 +9,7 @@ from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
 from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table, by_width
 from easytask_tui.console.text import lines_of, one_line
+from easytask_tui.definitions.names import labelled
 from easytask_tui.store.records import EventRecord
 
 _LONGEST_SHOWN = 400  # characters of an answer or a note, in the list
@@ -46,7 +47,9 @@ def cells_of(event: EventRecord, table: SizedTable, clock: Clock, look: Look) ->
 def _target(event: EventRecord) -> str:
     if host := event.options.get("host"):
         return f"host {host}"
-    return event.target or ("everything" if event.options.get("all") else "")
+    if event.target:
+        return labelled(event.target)
+    return "everything" if event.options.get("all") else ""
 
 
 def title(event: EventRecord, look: Look) -> Text:

@@ -173,4 +173,4 @@ class AuditScreen(FullScreen):
         elif rows := self.subject().rows:
             self._app.show_in_grid(rows[0].name)
         else:
-            self._app.refuse("This event has no target in the grid.")
+            self._app.refuse("This event has no target in the grid.", lambda: not self.subject().rows)

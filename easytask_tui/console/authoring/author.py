@@ -172,7 +172,9 @@ class Author:
         elif files.details or files.problems:
             await self._operator.offer_refresh(preface)
         else:
-            self._app.tell(Notice("Nothing differs from what is loaded."))
+            self._app.tell(
+                Notice("Nothing differs from what is loaded.", holds=lambda: not self._live.on_disk.details)
+            )
 
     async def _differences(self) -> OnDisk | None:
         """None if no scheduler answers."""

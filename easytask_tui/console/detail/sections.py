@@ -18,7 +18,9 @@ from easytask_tui.console.shown import (
     shown_as,
 )
 from easytask_tui.console.text import lines_of, one_line, shortened
+from easytask_tui.definitions.names import bare, labelled, split_item
 from easytask_tui.definitions.states import LIVE, State
+from easytask_tui.engine.explain.phrases import usage
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.engine.model.runs import Attempt
@@ -50,13 +52,21 @@ def summary(row: Row, live: Live, look: Look) -> Text:
     )
     parts += [Text(fact, look.muted) for fact in facts if fact]
     parts = parts or [Text(MEANINGS[shown(row)], look.muted)]
+    if item := _item_behind_its_label(row):
+        parts.append(Text(shortened(one_line(item), _LONGEST_RECORD)))
     return Hanging(look.badge(shown(row)) + "  ", look.joined(parts))
+
+
+def _item_behind_its_label(row: Row) -> str | None:
+    return None if labelled(row.name) == row.name else split_item(row.name)[1]
 
 
 def output(facts: RowFacts, look: Look) -> list[Text]:
     shown_task = facts.shown_task
     member = (
-        f"{shortened(shown_task.bare_name, 16)} " if shown_task and shown_task.name != facts.row.name else ""
+        f"{shortened(bare(labelled(shown_task.name)), 16)} "
+        if shown_task and shown_task.name != facts.row.name
+        else ""
     )
     labels = {
         Stream.STDOUT: Text.assemble((f"{member}out", look.muted), (" │ ", look.faint)),
@@ -83,7 +93,7 @@ def attempts(facts: RowFacts, clock: Clock, look: Look) -> list[Text]:
         for line in (_attempt(each, clock, look), *_record(each, look))
     ]
     if facts.shown_task and facts.shown_task.name != facts.row.name and lines:
-        lines.insert(0, Text(one_line(facts.shown_task.bare_name), look.muted))
+        lines.insert(0, Text(one_line(bare(labelled(facts.shown_task.name))), look.muted))
     lines = lines or [Text("No attempts.", look.muted)]
     changes = [
         Hanging(
@@ -110,6 +120,7 @@ def _attempt(attempt: Attempt, clock: Clock, look: Look) -> Text:
 
 def _record(attempt: Attempt, look: Look) -> list[Text]:
     facts = {
+        "used": usage(attempt.cpu_seconds, attempt.peak_memory_bytes),
         "ran": attempt.cmd,
         "with": " ".join(f"{name}={value}" for name, value in attempt.params.items()),
         "published": " ".join(f"{key}={value}" for key, value in attempt.values.items()),
@@ -139,13 +150,15 @@ def outcome(attempt: Attempt, look: Look) -> Text:
 
 
 def definition(facts: RowFacts, look: Look) -> list[Text]:
-    """As it is loaded, the command first."""
+    """As it is loaded. An item that goes by a label comes first, and then the command."""
     fields = {key: value for key, value in facts.fields.items() if key != "name"}
+    if item := _item_behind_its_label(facts.row):
+        fields = {"item": item} | fields
     if facts.source:
         fields["file"] = f"{facts.source.file}:{facts.source.line}"
     width = max(map(len, fields), default=0) + 2
     lines: list[Text] = []
-    for key in sorted(fields, key=lambda key: key != "cmd"):
+    for key in sorted(fields, key=lambda key: key not in ("item", "cmd")):
         value = fields[key] if isinstance(fields[key], str) else json.dumps(fields[key], ensure_ascii=False)
         value = value if len(value) <= _LONGEST_VALUE else f"{value[:_LONGEST_VALUE]}…"
         for number, line in enumerate(lines_of(value)):

@@ -18,6 +18,7 @@ from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import shortened
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import LIVE
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.threads import abandonable
@@ -130,7 +131,7 @@ class DetailPanes(Vertical):
             which = Text(
                 f"  run of {run.run_date} {self._live.clock.local(run.scheduled_at):%H:%M}", look.warning
             )
-        name = shortened(row.name, max(width - tabs.cell_len - which.cell_len - 4, 8))
+        name = shortened(labelled(row.name), max(width - tabs.cell_len - which.cell_len - 4, 8))
         heading = rule(Text.assemble((name, look.strong), which), width - tabs.cell_len, look) + tabs
         lines = wrap(self, sections.summary(row, self._live, look), width - 2) if self._has_summary else []
         return [heading, *(Text.assemble(" ", line) for line in lines[:3])]

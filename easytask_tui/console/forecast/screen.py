@@ -185,14 +185,15 @@ class ForecastScreen(ListScreen[Forecast]):
 
     async def action_perform(self, name: str) -> None:
         """A run to come has no id, and the event must not reach another."""
-        item = self._item
-        is_yet_to_open = item is not None and not (isinstance(item, Coming) and item.is_open)
-        if name in IN_A_RUN and self._app.can_send and is_yet_to_open:
-            self._app.refuse(
-                f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}."
-            )
+        if name in IN_A_RUN and self._app.can_send and self._is_yet_to_open():
+            words = f"That run has not opened yet. To keep it from starting, press {key_for('freeze')}."
+            self._app.refuse(words, self._is_yet_to_open)
         else:
             await super().action_perform(name)
+
+    def _is_yet_to_open(self) -> bool:
+        item = self._item
+        return item is not None and not (isinstance(item, Coming) and item.is_open)
 
     async def do_forecast_further(self) -> None:
         await self._change_range(1)
@@ -215,7 +216,8 @@ class ForecastScreen(ListScreen[Forecast]):
         if (
             index := next((each for each in after if lines.needs_attention(self._items[each])), None)
         ) is None:
-            self._app.tell(Notice("Nothing here is at risk, frozen or expected to fail."))
+            words = "Nothing here is at risk, frozen or expected to fail."
+            self._app.tell(Notice(words, holds=lambda: not any(map(lines.needs_attention, self._items))))
         else:
             await self.move_to(index)
 

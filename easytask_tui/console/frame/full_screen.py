@@ -7,7 +7,7 @@ from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.frame.screen_app import ScreenApp
 
 _BORROWED_KEY_PENALTY = 4  # how much sooner a key from elsewhere leaves the footer than one of its own
-_ALWAYS_IN_FOOTER = ("start", "rerun", "why", "logs", "help")
+_ALWAYS_IN_FOOTER = ("start", "rerun", "approve", "reject", "why", "logs", "help")
 
 
 class FullScreen(Framed):

@@ -13,7 +13,7 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from easytask_tui.console.action import KeyAction, with_labels
+from easytask_tui.console.action import KeyAction, with_labels, with_ranks
 from easytask_tui.console.dialogs.help import help_dialog
 from easytask_tui.console.dialogs.palette import Palette
 from easytask_tui.console.drawing import Drawn, wrap
@@ -87,7 +87,9 @@ class Framed(ScreenThatRestsUnderDialogs, inherit_bindings=False):
         return Text(f"/{shortened(typed, 16)}  " if typed else "", f"bold {self._look.warning}")
 
     def footer_actions(self) -> list[KeyAction]:
-        return with_labels(self.offered(), self.subject().undoing())
+        subject = self.subject()
+        actions = with_labels(self.offered(), subject.undoing())
+        return with_ranks(actions, {"approve": 1, "reject": 1}) if subject.awaits_approval else actions
 
     def legend(self) -> list[tuple[str, str]]:
         """What help says of this screen beyond its keys: signs or examples, each with its meaning."""
@@ -117,15 +119,19 @@ class Framed(ScreenThatRestsUnderDialogs, inherit_bindings=False):
         yield self._footer
 
     def on_mount(self) -> None:
-        self._live.on_rows.append(self.show_rows)
+        self._live.on_rows.append(self._take_rows)
         self._live.on_status.append(self.show_status)
         self.show_status()
         self._tick()
         self.set_interval(1, self._tick)
 
     def on_unmount(self) -> None:
-        self._live.on_rows.remove(self.show_rows)
+        self._live.on_rows.remove(self._take_rows)
         self._live.on_status.remove(self.show_status)
+
+    def _take_rows(self, rows: Sequence[Row] | None) -> None:
+        self.show_rows(rows)
+        self.notices.drop_untrue()
 
     def on_resize(self) -> None:
         self._show_banner()
@@ -143,6 +149,7 @@ class Framed(ScreenThatRestsUnderDialogs, inherit_bindings=False):
     def show_bars(self) -> None:
         self._title.redraw()
         self._footer.redraw()
+        self.notices.drop_untrue()
 
     def _show_banner(self) -> None:
         self._banner.styles.height = len(self._draw_banner(self.app.size.width))
@@ -155,6 +162,7 @@ class Framed(ScreenThatRestsUnderDialogs, inherit_bindings=False):
         if before != self._minute:
             self._show_banner()
         self.show_time(new_minute=before != self._minute)
+        self.notices.drop_untrue()
 
     def _draw_status(self, width: int) -> list[Text]:
         embedded = self._app.is_embedded
@@ -215,7 +223,7 @@ class Framed(ScreenThatRestsUnderDialogs, inherit_bindings=False):
             await self._live.until_loaded()  # or a key typed ahead could act on the wrong row
         if not self._app.offers(action, self.subject()):
             if action.sends:
-                self._app.refuse(self._why_not(action))
+                self._app.refuse(self._why_not(action), lambda: not self._app.offers(action, self.subject()))
         elif not hasattr(self, method):
             await self._app.perform(action, self.subject())
         elif isawaitable(doing := getattr(self, method)()):

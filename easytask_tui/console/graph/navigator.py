@@ -132,11 +132,15 @@ class Navigator:
         onward = list(self.dag.nodes)[self.dag.places[here] :: way]
         return next((name for name in onward if layers[name] == layers[here] and name not in drawn), None)
 
-    def next_of(self, problems: Iterable[ProblemRecord]) -> bool:
-        """Goes to the next problem's node, or to its group's. Returns whether any is in this graph."""
+    def nodes_of(self, problems: Iterable[ProblemRecord]) -> list[str]:
+        """Each problem's node, or its group's, if that is in this graph."""
         nodes = self.whole.nodes
         names = (each.name if each.name in nodes else each.job for each in problems if each.job)
-        if stops := list(dict.fromkeys(name for name in names if name in nodes)):
+        return list(dict.fromkeys(name for name in names if name in nodes))
+
+    def next_of(self, problems: Iterable[ProblemRecord]) -> bool:
+        """Goes to the next problem. Returns whether any is in this graph."""
+        if stops := self.nodes_of(problems):
             here = stops.index(self.cursor) if self.cursor and self.cursor in stops else -1
             self.go_to(stops[(here + 1) % len(stops)])
         return bool(stops)

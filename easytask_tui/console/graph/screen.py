@@ -217,8 +217,14 @@ class GraphScreen(FullScreen):
         self._show()
 
     def do_next_problem(self) -> None:
-        if not self.navigator.next_of(self._live.outline.problems):
-            self._app.tell(Notice("No problem is open in this graph."))
+        outline = self._live.outline
+        if not self.navigator.next_of(outline.problems):
+            self._app.tell(
+                Notice(
+                    "No problem is open in this graph.",
+                    holds=lambda: not self.navigator.nodes_of(outline.problems),
+                )
+            )
         self._show()
 
     def _opens(self) -> Row | None:

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from easytask_tui.console.action import KeyAction, with_ranks
+from easytask_tui.console.action import KeyAction, with_labels, with_ranks
 from easytask_tui.console.detail.view import DetailKeys, DetailPanes
 from easytask_tui.console.frame.screen import Framed
 from easytask_tui.console.frame.screen_app import ScreenApp
@@ -20,12 +20,15 @@ from easytask_tui.console.grid.welcome import welcome
 from easytask_tui.console.keys import BY_ID
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.order import SortOrder
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.console.shown import IN_PROGRESS
+from easytask_tui.definitions.states import FINISHED, State
+from easytask_tui.engine.model.rows import Row, Sign
 
 _GRID_SHARE = 0.66
 _ROOMY = 36  # lines
 _WITH_NO_ROWS = ("start", "create", "help", "quit")
 _FOOTER_RANKS = {"freeze": 2, "debug": 2, "logs": 4, "filter": 4}  # so that 80 columns show the first two
+_UNDER_WAY = IN_PROGRESS | {State.ACTIVE}
 _LEGEND = [
     ("state:failed,blocked", "In any of these states"),
     ("is:problem", "Or is:stale, is:late, is:bypassed"),
@@ -130,7 +133,23 @@ class GridScreen(DetailKeys, Framed):
         can_clear = outline.query or outline.selected or outline.earlier_problem
         clear = [replace(BY_ID["clear"], footer=1)] if can_clear else []
         actions = with_ranks(super().footer_actions(), _FOOTER_RANKS)
+        if row := outline.current:
+            actions = self._for_the_row(actions, row)
         return clear + [each for each in actions if outline.total or each.id in _WITH_NO_ROWS]
+
+    def _for_the_row(self, actions: list[KeyAction], row: Row) -> list[KeyAction]:
+        """What the row calls for stays in the footer, however little room a filter leaves."""
+        is_asking, is_under_way = Sign.AWAITS_APPROVAL in row.signs, row.state in _UNDER_WAY
+        ranks, labels = {}, {"bypass": "undo skip" if Sign.WILL_BYPASS in row.signs else "skip"}
+        if row.record.results or row.state in FINISHED:
+            ranks["rerun"] = 1
+        if row.kind == "task" and row.state not in IN_PROGRESS and not is_asking:
+            ranks["bypass"] = 1
+        if self._outline.problems.not_shown_by(row) and not self._outline.earlier_problem:
+            ranks["problems"], labels["problems"] = 1, "earlier run"
+        if is_asking or ranks.keys() & {"bypass", "problems"}:  # these make room for them
+            ranks["debug" if is_under_way else "terminate"] = 4
+        return with_labels(with_ranks(actions, ranks), labels)
 
     def legend(self) -> list[tuple[str, str]]:
         return _LEGEND

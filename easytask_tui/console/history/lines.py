@@ -1,6 +1,6 @@
 """How a matrix is drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -8,15 +8,25 @@ from rich.text import Text
 
 from easytask_tui.console.clock import Clock, duration
 from easytask_tui.console.drawing import rule
-from easytask_tui.console.history.matrix import Matrix, TaskStats
+from easytask_tui.console.history.matrix import Matrix, Measures, TaskStats
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.shown import shown
-from easytask_tui.console.table import Cell, Column, Name, Room, SizedTable, Table, by_width
+from easytask_tui.console.table import (
+    BADGE_WIDTH,
+    LETTER_WIDTH,
+    Cell,
+    Column,
+    Name,
+    Room,
+    SizedTable,
+    Table,
+    by_width,
+)
 from easytask_tui.console.text import fitted, one_line, shortened
 from easytask_tui.console.timeline.verdict import time_beside
 from easytask_tui.definitions.states import BAD, State
-from easytask_tui.engine.explain.phrases import counted
+from easytask_tui.engine.explain.phrases import counted, memory
 from easytask_tui.engine.model.rows import REPAIRED
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.schedule.days import Days
@@ -58,6 +68,25 @@ TABLE = Table(
 )
 
 
+def _table_of_runs(*, has_usage: bool) -> Table:
+    """For the lines under the matrix. With CPU and memory, a narrow screen has room only for a state's letter."""
+    state = by_width({0: LETTER_WIDTH, 100: BADGE_WIDTH}) if has_usage else BADGE_WIDTH
+    return Table(
+        [
+            Column(width=1),  # the run at the cursor
+            Column("RUN", 20, gap=1 if has_usage else 2),
+            Column("STARTED", lambda room: room.widest_name, gap=1 if has_usage else 2),
+            Column(" STATE", state, gap=1 if has_usage else 0, short_title="ST"),
+            Column("TOOK", 7, align="right", gap=1 if has_usage else 2),
+            Column("CPU", 7 if has_usage else 0, align="right"),
+            Column("MEMORY", 9 if has_usage else 0, align="right", gap=2),
+            Column("NOTE"),
+        ],
+        indent=0,
+        spare=0,
+    )
+
+
 @dataclass(frozen=True)
 class RunsInView:
     """The part of a matrix that is on screen."""
@@ -83,6 +112,10 @@ class RunsInView:
 
     def _results(self, name: str) -> list[Result | None]:
         return [self.matrix.result(run, name) for run in self.runs]
+
+    def _stats(self, name: str) -> TaskStats:
+        counting = (run for run in self.runs if run.id not in self.matrix.redone)
+        return TaskStats.of([self.matrix.result(run, name) for run in counting])
 
     def _failed_items(self, name: str, result: Result | None) -> int:
         row = self.outline.row(name)
@@ -138,7 +171,7 @@ class RunsInView:
 
     def cells_of(self, name: str, *, at_cursor: bool) -> Sequence[Cell]:
         look, results = self.look, self._results(name)
-        stats, marked = TaskStats.of(results), self.run if at_cursor else None
+        stats, marked = self._stats(name), self.run if at_cursor else None
         letters = (
             self._letter(name, result, is_marked=run is marked)
             for run, result in zip(self.runs, results, strict=True)
@@ -150,8 +183,8 @@ class RunsInView:
                 "" if stats.rate is None else f"{stats.rate}%",
                 look.muted if stats.rate == 100 else f"bold {look.bad}",
             ),
-            Text("" if stats.usual is None else duration(stats.usual), look.muted),
-            self._trend(stats),
+            Text("" if stats.took.usual is None else duration(stats.took.usual), look.muted),
+            self._trend(stats.took),
         )
 
     def _letter(self, name: str, result: Result | None, *, is_marked: bool) -> Text:
@@ -167,12 +200,12 @@ class RunsInView:
             after, ink = "✗", look.badges[State.FAILED].letter
         return fitted(Text(before + letter + after, ink), self._run_width)
 
-    def _trend(self, stats: TaskStats) -> Text:
+    def _trend(self, measures: Measures) -> Text:
         look, width = self.look, _SPARK_WIDTH(self.table.room)
-        latest = stats.durations[-width:] if width else []
-        heights = (min(max(round(_USUAL_HEIGHT * each / (stats.usual or 1)), 1), 7) for each in latest)
+        latest = measures.values[-width:] if width else []
+        heights = (min(max(round(_USUAL_HEIGHT * each / (measures.usual or 1)), 1), 7) for each in latest)
         bars = "".join(_EIGHTHS[height] for height in heights)
-        percent = min(round(100 * (stats.trend or 0)), 999)
+        percent = min(round(100 * (measures.trend or 0)), 999)
         change = f"{percent:+}%".rjust(6) if percent else ""
         return Text.assemble(
             (bars.ljust(width), look.accent),
@@ -181,48 +214,71 @@ class RunsInView:
 
     def caption(self, name: str, width: int, room: int) -> list[Text]:
         """The run at the cursor, among as many of its neighbours as there is room for, latest first."""
-        look, stats = self.look, TaskStats.of(self._results(name))
+        look, stats = self.look, self._stats(name)
         tried = stats.successes + stats.failures
         title = Text.assemble(
             (shortened(name, width // 2), look.strong),
             (f"  {stats.successes} of {counted(tried, 'run')} succeeded" if tried else "", look.muted),
         )
-        runs, room = self.runs[::-1], max(room - 1, 1)
+        has_usage = any(each and each.cpu_seconds is not None for each in self._results(name))
+        widest_start = max(len(self._start(run, name)) for run in self.runs)
+        table = _table_of_runs(has_usage=has_usage).fit(Room(width, widest_start), look)
+        lines = [rule(title, width, look)]
+        if stats.cpu.values:
+            usual = self._usually("CPU", stats.cpu, duration), self._usually("Memory", stats.memory, _size)
+            lines.append(Text("   ").join([Text(), *usual]))
+        if has_usage:
+            lines.append(table.heading())
+        runs, room = self.runs[::-1], max(room - len(lines), 1)
         first = max(min(runs.index(self.run) - room // 2, len(runs) - room), 0)
-        return [rule(title, width, look), *(self._run_line(run, name) for run in runs[first : first + room])]
+        return [*lines, *(table.line(self._cells_of_run(run, name)) for run in runs[first : first + room])]
 
-    def _run_line(self, run: RunHead, name: str) -> Text:
+    def _usually(self, label: str, measures: Measures, in_words: Callable[[float], str]) -> Text:
+        if measures.usual is None:
+            return Text()
+        return Text.assemble(
+            (f"{label} usually ", self.look.muted), f"{in_words(measures.usual)} ", self._trend(measures)
+        )
+
+    def _start(self, run: RunHead, name: str) -> str:
+        result = self.matrix.result(run, name)
+        began = (result and result.started_at) or run.scheduled_at
+        return time_beside(began, Days(self.clock.zone).start_of(run.run_date), self.clock, seconds=True)
+
+    def _cells_of_run(self, run: RunHead, name: str) -> Sequence[Cell]:
         look, result, at_cursor = self.look, self.matrix.result(run, name), run is self.run
-        when = Text.assemble(
-            (" ▸ " if at_cursor else "   ", look.accent),
-            (
-                f"{run.run_date:%a %Y-%m-%d} {self.clock.local(run.scheduled_at):%H:%M}  ",
+        ink = "" if at_cursor else look.muted
+        when = (
+            Text("▸" if at_cursor else "", look.accent),
+            Text(
+                f"{run.run_date:%a %Y-%m-%d} {self.clock.local(run.scheduled_at):%H:%M}",
                 look.strong if at_cursor else look.muted,
             ),
-        )
-        start = Days(self.clock.zone).start_of(run.run_date)
-        began = (result and result.started_at) or run.scheduled_at
-        when.append(
-            f"{time_beside(began, start, self.clock, seconds=True)}  ", "" if at_cursor else look.muted
+            Text(self._start(run, name), ink),
         )
         if result is None:
-            return when.append(
+            return *when, Text(
                 f"no part in this run · {one_line(run.result.reason)}".rstrip(" ·"), look.muted
             )
-        took = self._took(result)
-        origin = run.origin.value if run.origin in _BY_OPERATORS else ""
-        failed = self._failed_items(name, result)
+        took, failed = self._took(result), self._failed_items(name, result)
         parts = (
+            "redone" if run.id in self.matrix.redone else "",
             f"{counted(failed, 'item')} failed" if failed else "",
             "repaired after a failure" if result.repaired else "",
             result.reason,
-            origin,
+            run.origin.value if run.origin in _BY_OPERATORS else "",
             result.note,
         )
         words = " · ".join(one_line(each) for each in parts if each)
-        return Text.assemble(
-            when,
-            fitted(look.badge(shown(result)), 14),
-            (f"{'' if took is None else duration(took):>7}  ", "" if at_cursor else look.muted),
-            (words, look.ink(result.state) if result.state in BAD | {State.RESTARTING} else look.muted),
+        return (
+            *when,
+            shown(result),
+            Text("" if took is None else duration(took), ink),
+            Text("" if result.cpu_seconds is None else duration(result.cpu_seconds), ink),
+            Text("" if result.peak_memory_bytes is None else memory(result.peak_memory_bytes), ink),
+            Text(words, look.ink(result.state) if result.state in BAD | {State.RESTARTING} else look.muted),
         )
+
+
+def _size(size: float) -> str:
+    return memory(round(size))

@@ -1,16 +1,18 @@
 """The results of a job's tasks in some of its runs, and the statistics of one task across them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
 from easytask_tui.console.shown import CAUSES
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.runs import Origin
+from easytask_tui.engine.model.runs import FOR_THE_PAST, RECORDS, Origin
 from easytask_tui.service.reading.reads import Reads
 from easytask_tui.store.past import Result, RunHead
 
 _LEAST_FOR_A_TREND = 4
+_FOR_A_TRIGGER = {Origin.TRIGGER, Origin.UPSTREAM, *FOR_THE_PAST, *RECORDS}
 
 
 class Matrix(NamedTuple):
@@ -23,6 +25,11 @@ class Matrix(NamedTuple):
     names: Sequence[str]  # the job's first
     read: range  # of those
     results: Mapping[int, Mapping[str, Result]]  # by run and name
+    redone: set[int]  # the runs that count in no statistics
+
+    @property
+    def has_usage(self) -> bool:
+        return any(each.cpu_seconds is not None for run in self.results.values() for each in run.values())
 
     def result(self, run: RunHead, name: str) -> Result | None:
         stands_in = name == run.job and run.origin is not Origin.ALONE
@@ -37,7 +44,66 @@ def read_matrix(reads: Reads, around: RunHead, name: str | None, runs: int, name
     middle = every.index(name) if name in every else 0
     read = range(max(middle - names, 0), min(middle + names + 1, len(every)))
     results = reads.results([each.id for each in heads], every[read.start : read.stop])
-    return Matrix(heads, len(earlier[-runs:]), len(earlier) > runs, len(later) > runs, every, read, results)
+    return Matrix(
+        heads,
+        len(earlier[-runs:]),
+        len(earlier) > runs,
+        len(later) > runs,
+        every,
+        read,
+        results,
+        redone(heads),
+    )
+
+
+def redone(runs: Sequence[RunHead]) -> set[int]:
+    """The ids of the runs whose place a newer one has taken. `runs` are oldest first.
+
+    A backfill or a made-up run has the time of the trigger that it is for. A force is for the last of its date.
+    """
+    replaced: set[int] = set()
+    for _, of_one_date in groupby(runs, lambda run: run.run_date):
+        counting: list[RunHead] = []
+        for run in of_one_date:
+            if earlier := _replaced_by(run, counting):
+                replaced.add(earlier.id)
+                run = run._replace(
+                    origin=earlier.origin, scheduled_at=earlier.scheduled_at
+                )  # it may be redone too
+                counting.remove(earlier)
+            counting.append(run)
+    return replaced
+
+
+def _replaced_by(run: RunHead, earlier: Sequence[RunHead]) -> RunHead | None:
+    if run.origin in FOR_THE_PAST:
+        return next((each for each in reversed(earlier) if each.scheduled_at == run.scheduled_at), None)
+    if run.origin is Origin.FORCED:
+        of_triggers = (each for each in earlier if each.origin in _FOR_A_TRIGGER)
+        return max(of_triggers, key=lambda each: each.scheduled_at, default=None)
+    return None
+
+
+class Measures(NamedTuple):
+    """One measure of a task, such as the time that it took, in each of some runs."""
+
+    values: Sequence[float]  # oldest first
+
+    @classmethod
+    def of(cls, values: Iterable[float | None]) -> "Measures":
+        return cls([each for each in values if each is not None])
+
+    @property
+    def usual(self) -> float | None:
+        return median(self.values) if self.values else None
+
+    @property
+    def trend(self) -> float | None:
+        """How much more the later half is than the earlier, by their medians: 0.25 is a quarter."""
+        half = len(self.values) // 2
+        if len(self.values) < _LEAST_FOR_A_TREND or not (before := median(self.values[:half])):
+            return None
+        return median(self.values[-half:]) / before - 1
 
 
 class TaskStats(NamedTuple):
@@ -48,29 +114,23 @@ class TaskStats(NamedTuple):
 
     successes: int
     failures: int
-    durations: Sequence[float]  # of the successes, oldest first
+    took: Measures  # this and the next two are of the successes
+    cpu: Measures
+    memory: Measures
 
     @classmethod
     def of(cls, results: Sequence[Result | None]) -> "TaskStats":
         good = [each for each in results if each and each.state is State.SUCCESS and not each.bypassed]
-        failures = sum(each.state in CAUSES or each.repaired for each in results if each)
-        successes = sum(not each.repaired for each in good)
-        return cls(successes, failures, [each.took for each in good if each.took is not None])
+        return cls(
+            successes=sum(not each.repaired for each in good),
+            failures=sum(each.state in CAUSES or each.repaired for each in results if each),
+            took=Measures.of(each.took for each in good),
+            cpu=Measures.of(each.cpu_seconds for each in good),
+            memory=Measures.of(each.peak_memory_bytes for each in good),
+        )
 
     @property
     def rate(self) -> int | None:
         """In percent, rounded down, so that 100 means no failure."""
         tried = self.successes + self.failures
         return 100 * self.successes // tried if tried else None
-
-    @property
-    def usual(self) -> float | None:
-        return median(self.durations) if self.durations else None
-
-    @property
-    def trend(self) -> float | None:
-        """How much longer the later half took than the earlier, by their medians: 0.25 is a quarter."""
-        half = len(self.durations) // 2
-        if len(self.durations) < _LEAST_FOR_A_TREND or not (before := median(self.durations[:half])):
-            return None
-        return median(self.durations[-half:]) / before - 1

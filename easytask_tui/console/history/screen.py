@@ -25,6 +25,8 @@ _LEGEND = [
     ("OK", "Successes with no repair, of the runs on screen that tried it"),
     ("USUAL", "The median time of those successes"),
     ("▃▄▅▆ +25%", "Their times; the later half against the earlier"),
+    ("redone", "A newer run is for the same trigger, and counts instead"),
+    ("CPU MEMORY", "Of its last attempt; the memory of its largest process"),
 ]
 
 
@@ -58,6 +60,7 @@ class HistoryScreen(RunListing[Matrix | None]):
             held = (column for column, run in enumerate(found.runs) if spot and run.id == spot.run.id)
             self.job, self._column = found.runs[0].job, next(held, found.around)
             self.widest_name = max(cell_len(name.rpartition("/")[2]) for name in found.names)
+            self.least_below = 5 if found.has_usage else 3
             self.put_cursor(found.names.index(self._task_name) if self._task_name in found.names else 0)
 
     @property

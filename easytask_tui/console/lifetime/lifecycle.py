@@ -124,7 +124,7 @@ class SchedulerLifecycle:
         if not self._embedding or not self._embedding.is_open or self._embedding.throwaway:
             return True
         self._changing = True
-        self._app.tell(Notice("Handing over to a background scheduler…"))
+        self._app.tell(Notice("Handing over to a background scheduler…", holds=lambda: self._changing))
         try:
             await asyncio.to_thread(self._embedding.hand_over)
         except WorkspaceError as error:

@@ -12,6 +12,7 @@ from easytask_tui.console.logs.selection import MERGED, Selection
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import shown
 from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.model.runs import Attempt
 from easytask_tui.runners.files import Stream
 
@@ -20,7 +21,7 @@ _TIME_WIDTH, _LABEL_WIDTH = len(" 00:00:00"), len(" err")
 
 def title(source: DetailSource, look: Look, width: int) -> Text:
     run = source.run
-    name = Text(f" {shortened(run.name, max(width - 50, 12))} ", look.strong)
+    name = Text(f" {shortened(labelled(run.name), max(width - 50, 12))} ", look.strong)
     return Text.assemble(name, look.badge(shown(run)), (f"  run of {run.run_date}", look.muted))
 
 

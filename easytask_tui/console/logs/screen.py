@@ -23,6 +23,7 @@ from easytask_tui.console.logs.selection import Selection
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line, shortened, spread
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service.tail import plain_text
@@ -170,7 +171,9 @@ class LogsScreen(FullScreen):
     def draw_title(self, width: int) -> Text:
         look, selection, pager = self._look, self._selection, self._pager
         if selection.source is None:
-            return Text(f" {shortened(self._row.name, width - 2) if self._row else 'Logs'}", look.strong)
+            return Text(
+                f" {shortened(labelled(self._row.name), width - 2) if self._row else 'Logs'}", look.strong
+            )
         where = (
             lines.position(pager, self._rows, selection.attempt, look)
             if pager and selection.attempt
@@ -314,7 +317,7 @@ class LogsScreen(FullScreen):
 
     def _copy(self, text: str, which: str = "") -> None:
         if not text:
-            self._app.refuse("There is nothing to copy.")
+            self._app.refuse("There is nothing to copy.", lambda: not self._rows)
             return
         self.app.copy_to_clipboard(text)
         count = counted(text.count("\n") + 1, "line")

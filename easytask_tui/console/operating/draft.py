@@ -28,6 +28,10 @@ class Field(NamedTuple):
     def is_a_date(self) -> bool:
         return self.read is _run_date
 
+    @property
+    def is_a_first_date(self) -> bool:
+        return self.is_a_date and self.option == "from"
+
 
 def _run_date(text: str, _: Clock) -> str:
     return parse_run_date(text).isoformat()
@@ -68,7 +72,9 @@ FIELDS = (
 )
 
 
-_FIRST_OF_MANY = Field("from", "f", "first date", "only the run above", _DATE_HINT, _run_date)
+_FIRST_OF_MANY = Field(
+    "from", "f", "first date", "only the run above; set it to redo a range of dates", _DATE_HINT, _run_date
+)
 _HELD_FROM = Field("from", "f", "from", "now", "Such as 23:00, 2h or 2027-01-04T23:00.", _until)
 
 

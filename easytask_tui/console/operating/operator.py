@@ -17,6 +17,7 @@ from easytask_tui.console.operating.sending import EventOutbox, SendingApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.operating.targets import ResolvedTarget, resolve
 from easytask_tui.console.shown import Success
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.events import OPTIONS, Remedy, Verb
@@ -71,24 +72,29 @@ class Operator:
         await self._ask_about(subject, Verb.REJECT_TASK)
 
     async def do_acknowledge(self, subject: Subject) -> None:
+        if problems := self._problems_of(subject):
+            await self._ask(EventDraft(Verb.ACKNOWLEDGE, problems=problems))
+        else:
+            self._app.refuse("No problem is open here.", lambda: not self._problems_of(self._app.subject()))
+
+    def _problems_of(self, subject: Subject) -> list[ProblemRecord]:
         """A group stands for its members too."""
+        if subject.problem:
+            return [subject.problem]
         names = {row.name for row in subject.rows}
-        of_rows = [
+        return [
             each
             for each in self._live.outline.problems
             if each.job and not names.isdisjoint((each.name, each.job))
         ]
-        await self._acknowledge([subject.problem] if subject.problem else of_rows, "No problem is open here.")
 
     async def do_acknowledge_all(self, _: Subject) -> None:
         """By their ids, so that one which opens while the question is read stays open."""
-        await self._acknowledge(self._live.outline.problems.records, "There are no open problems.")
-
-    async def _acknowledge(self, problems: Sequence[ProblemRecord], if_none: str) -> None:
-        if problems:
-            await self._ask(EventDraft(Verb.ACKNOWLEDGE, problems=problems))
+        outline = self._live.outline
+        if outline.problems:
+            await self._ask(EventDraft(Verb.ACKNOWLEDGE, problems=outline.problems.records))
         else:
-            self._app.refuse(if_none)
+            self._app.refuse("There are no open problems.", lambda: not outline.problems)
 
     async def do_accept_clock(self, _: Subject) -> None:
         await self._ask(EventDraft(Verb.ACCEPT_CLOCK))
@@ -170,7 +176,11 @@ class Operator:
         comparing = self._app.run_worker(self._compare(draft), group="comparing", exclusive=True)
         done, _ = await asyncio.wait([asyncio.create_task(_ended(comparing))], timeout=_KEYS_CAN_WAIT)
         if not done:
-            self._app.tell(Notice("Waiting for the scheduler to read the files…"))
+            self._app.tell(
+                Notice(
+                    "Waiting for the scheduler to read the files…", holds=lambda: not comparing.is_finished
+                )
+            )
 
     async def _compare(self, draft: EventDraft, preface: str = "") -> None:
         try:
@@ -188,7 +198,9 @@ class Operator:
 
     def _has_rows(self, subject: Subject) -> bool:
         if not subject.rows:
-            self._app.refuse("There is no task or group under the cursor.")
+            self._app.refuse(
+                "There is no task or group under the cursor.", lambda: not self._app.subject().rows
+            )
         return bool(subject.rows)
 
     async def _ask(self, draft: EventDraft, preface: str = "") -> None:
@@ -220,7 +232,7 @@ class Operator:
             self._app.refuse(str(error))
             return None
         if draft.names and not found:
-            self._app.refuse(f"{some(draft.names)}: no longer there; nothing was sent")
+            self._app.refuse(f"{some([*map(labelled, draft.names)])}: no longer there; nothing was sent")
             return None
         return found
 

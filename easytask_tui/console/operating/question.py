@@ -228,7 +228,7 @@ class Question(Dialog):
             Choice("enter", "enter", "done", self._take_typed, closes=False),
             Choice("escape", "esc", "cancel") if self._draft.missing else undo,
         ]
-        if self._editing in self._draft.parameters:
+        if self._editing in self._draft.parameters or (self._editing and self._editing.is_a_first_date):
             choices.append(Choice("tab", "tab", "next", self._take_and_go_on, closes=False))
         if self._editing and self._editing.is_a_date:
             steps = {"up": -1, "down": 1}.items()
@@ -259,11 +259,12 @@ class Question(Dialog):
         self._typed(self.prompt.text)
 
     async def _take_and_go_on(self) -> None:
-        fields = self._draft.fields
-        following = fields[fields.index(self._editing) + 1] if self._editing else None
+        assert self._editing
+        field = self._editing
         await self._take_typed()
         if not self._fault:
-            self._edit(following)
+            fields = self._draft.fields  # a first date brings the last date with it
+            self._edit(fields[fields.index(field) + 1])
 
     async def _take_typed(self) -> None:
         assert self.prompt and self._editing

@@ -10,7 +10,9 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.base_app import BaseApp
 from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.draft import EventDraft, drafts_of
+from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.operating.targets import ResolvedTarget, requests_for
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.model.events import Answer
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import SchedulerStatus
@@ -20,6 +22,8 @@ from easytask_tui.service.threads import abandonable
 class SendingApp(BaseApp, Protocol):
     @property
     def is_typing(self) -> bool: ...
+
+    def subject(self) -> Subject: ...
 
     def after_sending(self) -> None: ...
 
@@ -78,6 +82,6 @@ def notices_of(answers: Sequence[Answer]) -> list[Notice]:
     for answer in sorted(answers, key=lambda each: each.accepted):
         targets.setdefault((answer.accepted, answer.reason), []).extend(filter(None, [answer.target]))
     return [
-        Notice(reason if accepted else f"refused: {reason}", accepted, ", ".join(names))
+        Notice(reason if accepted else f"refused: {reason}", accepted, ", ".join(map(labelled, names)))
         for (accepted, reason), names in targets.items()
     ]

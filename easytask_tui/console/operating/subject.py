@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from easytask_tui.console.operating.draft import EventDraft
 from easytask_tui.engine.model.events import OPTIONS, Verb
-from easytask_tui.engine.model.rows import Row
+from easytask_tui.engine.model.rows import Row, Sign
 from easytask_tui.store.problems import ProblemRecord
 
 
@@ -31,6 +31,10 @@ class Subject(NamedTuple):
     def is_current(self) -> bool:
         """Whether it is of the run that the grid shows."""
         return not self.run_date and all(self.run_id in (None, row.run_id) for row in self.rows)
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self.is_current and any(Sign.AWAITS_APPROVAL in row.signs for row in self.rows)
 
     def undoing(self) -> dict[str, str]:
         """The toggles that are on for every row, each with the label for turning it off."""

@@ -15,6 +15,7 @@ from easytask_tui.console.operating.preview import PreviewText
 from easytask_tui.console.operating.targets import ResolvedTarget
 from easytask_tui.console.rows.problems import in_words
 from easytask_tui.console.text import lines_of, one_line, shortened
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model import holds
 from easytask_tui.engine.model.events import Verb
@@ -82,7 +83,9 @@ def instead(offer: EventDraft) -> str:
 
 def title(draft: EventDraft, targets: Sequence[ResolvedTarget]) -> str:
     if targets:
-        subject = shortened(targets[0].row.name, 44) if len(targets) == 1 else f"these {len(targets):,}"
+        subject = (
+            shortened(labelled(targets[0].row.name), 44) if len(targets) == 1 else f"these {len(targets):,}"
+        )
     elif draft.problems:
         subject = "this problem" if len(draft.problems) == 1 else f"these {len(draft.problems):,} problems"
     elif draft.is_on_a_host:
@@ -104,11 +107,14 @@ def body(
     files: OnDisk,
     preview: PreviewText,
 ) -> RenderableType:
+    # One target takes a line, and says which run is meant. A list of them would push the summary out of view.
+    named = _targets(look, targets)
+    first, later = (named, []) if len(targets) == 1 else ([], named)
     parts: list[Sequence[RenderableType]] = [
         [Text(one_line(preface), look.warning)] if preface else [],
         _unloaded(live, look, draft, targets),
-        preview.summary,
-        _targets(look, targets),
+        [*first, *preview.summary],
+        later,
         _problems(look, draft),
         [Text(line, look.strong) for line in lines_of(draft.options["cmd"])]
         if "cmd" in draft.options
@@ -156,7 +162,9 @@ def _targets(look: Look, targets: Sequence[ResolvedTarget]) -> list[RenderableTy
     table.add_column(no_wrap=True)
     table.add_column()
     for row, state, _, run, *_ in targets[:_TARGETS_SHOWN]:
-        table.add_row(Text(printable(row.name), look.strong), look.badge(state) if state else "", Text(run))
+        table.add_row(
+            Text(printable(labelled(row.name)), look.strong), look.badge(state) if state else "", Text(run)
+        )
     if len(targets) > _TARGETS_SHOWN:
         table.add_row(Text(f"and {len(targets) - _TARGETS_SHOWN:,} more", look.muted))
     return [table] if targets else []
@@ -164,7 +172,7 @@ def _targets(look: Look, targets: Sequence[ResolvedTarget]) -> list[RenderableTy
 
 def _problems(look: Look, draft: EventDraft) -> list[Text]:
     lines = [
-        Text.assemble((printable(each.name), look.strong), "  ", in_words(each))
+        Text.assemble((printable(labelled(each.name)), look.strong), "  ", in_words(each))
         for each in draft.problems[:_TARGETS_SHOWN]
     ]
     if len(draft.problems) > _TARGETS_SHOWN:

@@ -14,6 +14,7 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.problems import rank_of
 from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table
 from easytask_tui.console.text import has_every_word, one_line, shortened
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
@@ -58,7 +59,7 @@ class ProblemsScreen(ListScreen[_Runs]):
         self._listed = [
             each
             for each in self._live.outline.problems
-            if has_every_word(f"{each.kind} {each.name} {each.summary}", self._query)
+            if has_every_word(f"{each.kind} {labelled(each.name)} {each.name} {each.summary}", self._query)
         ]
         places = (place for place, each in enumerate(self._listed) if held and each.id == held.id)
         self.put_cursor(next(places, self.cursor))
@@ -132,7 +133,8 @@ class ProblemsScreen(ListScreen[_Runs]):
     def draw_below(self, width: int, room: int) -> Sequence[Text]:
         look, problem, runs = self._look, self._listed[self.cursor], self._its_runs
         title = Text.assemble(
-            (shortened(problem.name, width - 30), look.strong), (f"  problem {problem.id}", look.muted)
+            (shortened(labelled(problem.name), width - 30), look.strong),
+            (f"  problem {problem.id}", look.muted),
         )
         lines = [rule(title, width, look), *self.wrapped(Text(one_line(problem.summary), look.bad), width)]
         if len(runs) > 1:

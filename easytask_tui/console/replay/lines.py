@@ -15,6 +15,7 @@ from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, Ta
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import BAD
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.engine.model.rows import Row
@@ -69,7 +70,7 @@ def story(
     name: str, entries: Sequence[JournalEntry], moment: PastGrid, width: int, clock: Clock, look: Look
 ) -> list[Text]:
     """How a row came to its state."""
-    title = Text.assemble((shortened(name, width // 2), look.strong), ("  until then", look.muted))
+    title = Text.assemble((shortened(labelled(name), width // 2), look.strong), ("  until then", look.muted))
     table, lines = _STORY.fit(Room(width), look), [rule(title, width, look)]
     for entry in entries:
         state = shown_as(entry.state, entry.stale, entry.bypassed) if entry.state else Text()

@@ -19,6 +19,7 @@ from easytask_tui.console.rows.tree import Tree
 from easytask_tui.console.table import Cell, SizedTable
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.definitions.moments import parse_past
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.engine.model.changes import JournalEntry
 from easytask_tui.schedule.days import Instant
@@ -91,8 +92,12 @@ class ReplayScreen(ListScreen[_Found | None]):
         if is_first and self.opened_on.name:
             self._outline.reveal(self.opened_on.name)
         if found.obstacle:
-            self._app.refuse(found.obstacle)
+            self._say_of_this_moment(found.obstacle)
         self._follow_cursor()
+
+    def _say_of_this_moment(self, words: str) -> None:
+        mark = self._found and self._found.moment.mark
+        self._app.refuse(words, lambda: self._found and self._found.moment.mark == mark)
 
     def _follow_cursor(self) -> None:
         if self._found and self._outline.focus and not self._story:
@@ -256,9 +261,9 @@ class ReplayScreen(ListScreen[_Found | None]):
 
     async def do_next_problem(self) -> None:
         if (problem := self._outline.next_problem()) is None:
-            self._app.refuse("No problem was open at this moment.")
+            self._say_of_this_moment("No problem was open at this moment.")
         elif problem.name != self._outline.focus:
-            self._app.refuse(f"{problem.name}: {in_words(problem)}")
+            self._say_of_this_moment(f"{labelled(problem.name)}: {in_words(problem)}")
         await self.read_now()
 
     def do_back(self) -> None:

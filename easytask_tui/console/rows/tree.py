@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from easytask_tui.console.shown import BY_URGENCY, Shown, Success, shown
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.rows import Row, Sign
 
@@ -35,7 +36,7 @@ def depth_of(row: Row) -> int:
 
 def label_of(row: Row) -> str:
     if row.is_item:
-        return row.name.removeprefix(row.defined_as)
+        return labelled(row.name).removeprefix(row.defined_as)
     if is_heading(row):
         return row.section or ""
     return row.bare_name
@@ -48,7 +49,7 @@ class Tree:
         self.size = len(rows)
         self.nodes = list(rows)
         self.index = {row.name: node for node, row in enumerate(rows)}
-        self.lower_names = [row.name.casefold() for row in rows]
+        self.lower_names = [_searched_text(row.name).casefold() for row in rows]
         self.parents = [ROOT] * self.size
         self.children: dict[int, list[int]] = {ROOT: []}
         self.tallies: dict[int, Counter[Shown]] = {ROOT: Counter()}  # of the tasks or items under each
@@ -149,6 +150,12 @@ class Tree:
             done=sum(tally[state] for state in (*FINISHED, *Success)),
             total=tally.total(),
         )
+
+
+def _searched_text(name: str) -> str:
+    """An item is found by its label, and by any of its text."""
+    label = labelled(name)
+    return name if label == name else f"{label} {name}"
 
 
 def _letter(row: Row) -> str:

@@ -23,6 +23,7 @@ from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.chart import Activity, Chart, Period, outcome
 from easytask_tui.console.timeline.verdict import against_deadline, time_beside
+from easytask_tui.definitions.names import label_of_item
 from easytask_tui.definitions.states import BAD, LIVE, State
 from easytask_tui.engine.explain.phrases import counted, some, span
 from easytask_tui.engine.model.attempts import Ending
@@ -205,7 +206,7 @@ class Gantt:
             lines = [words, self._path()]
         else:
             later, attempts = self.chart.expected_of(of), self.chart.attempts.get(of.id, ())
-            failed = of.failed_items
+            failed = [label_of_item(item) for item in of.failed_items]
             failures = Text(
                 one_line(f"{counted(len(failed), 'item')} failed: {some(failed)}") if failed else "", look.bad
             )

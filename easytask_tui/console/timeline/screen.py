@@ -65,7 +65,7 @@ class TimelineScreen(RunListing[Chart | None]):
         spot, step, self._step = self.spot, self._step, 0
         if found and step:
             if spot and spot.run.id == found.head.id:
-                self._app.refuse(f"This is its {'first' if step < 0 else 'last'} run.")
+                self._say_it_is_the_end(found.head.id, "first" if step < 0 else "last")
             self._wanted = Subject(run_id=found.head.id)
         self._chart = found
         if found and found.awaits_estimate:
@@ -74,6 +74,17 @@ class TimelineScreen(RunListing[Chart | None]):
             self.job, self._critical = found.head.job, {task.id for task in found.critical}
             self.widest_name = max(map(cell_len, (self.job, *found.run.tasks)))
         self._arrange(spot.name if spot else self.first_name)
+
+    def _say_it_is_the_end(self, run_id: int, which: str) -> None:
+        def job_run_id() -> int | None:
+            row = self._live.outline.row(self.job)
+            return row.run_id if row else None
+
+        def holds() -> bool:
+            return self._chart is not None and self._chart.head.id == run_id and job_run_id() == then
+
+        then = job_run_id()
+        self._app.refuse(f"This is its {which} run.", holds)
 
     def _arrange(self, name: str | None) -> None:
         self._lanes = ()

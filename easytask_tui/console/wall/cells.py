@@ -19,6 +19,7 @@ from easytask_tui.console.shown import Shown, shown
 from easytask_tui.console.text import shortened
 from easytask_tui.console.wall.plan import BADGE, NAMED, SPACED, Plan, WallLine, plan_for
 from easytask_tui.console.wall.tasks import Tasks, band_of
+from easytask_tui.definitions.names import bare, labelled
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
 
@@ -156,7 +157,7 @@ class Cells(Widget):
             style = f"{look.strong} reverse underline"
         yield f" {sign} " if width >= BADGE else sign, style
         if width == NAMED:
-            name = shortened(row.bare_name, NAMED - 5)
+            name = shortened(bare(labelled(row.name)), NAMED - 5)
             yield from ((" ", ""), (name, look.cursor_name if at_cursor else ""))
             yield " " * (NAMED - 4 - cell_len(name)), ""
         elif width >= SPACED:

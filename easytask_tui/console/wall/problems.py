@@ -10,6 +10,7 @@ from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
 from easytask_tui.console.rows.problems import in_words, rank_of
 from easytask_tui.console.text import shortened
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import counted
 from easytask_tui.store.problems import ProblemRecord
 
@@ -60,7 +61,7 @@ class ProblemList(Drawn):
         look, at_cursor = self._look, problem.name == self._cursor
         name = Text.assemble(
             ("▌" if at_cursor else " ", look.accent),
-            (shortened(problem.name, width), look.cursor_name if at_cursor else look.strong),
+            (shortened(labelled(problem.name), width), look.cursor_name if at_cursor else look.strong),
         )
         why = Text(in_words(problem), look.warning if rank_of(problem) else look.bad)
         if on_two_lines:

@@ -20,6 +20,7 @@ from easytask_tui.console.wall.cells import SHAPES, Cells, glyph
 from easytask_tui.console.wall.plan import BADGE
 from easytask_tui.console.wall.problems import ProblemList
 from easytask_tui.console.wall.tasks import Tasks
+from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.model.rows import Row
 
 _PAGE = 10  # lines
@@ -86,7 +87,12 @@ class WallScreen(FullScreen):
         return [
             self._rule(width),
             Text.assemble(
-                " ", (row.name, look.strong), "  ", look.badge(shown(row)), "  ", (why, look.muted)
+                " ",
+                (one_line(labelled(row.name)), look.strong),
+                "  ",
+                look.badge(shown(row)),
+                "  ",
+                (why, look.muted),
             ),
         ]
 
@@ -148,12 +154,15 @@ class WallScreen(FullScreen):
         self.cells.move_along(len(self.cells.tasks.rows))
 
     def do_next_problem(self) -> None:
-        outline = self._live.outline
-        if names := list(filter(outline.row, outline.problems.by_name)):
+        if names := self._with_problems():
             here = names.index(self.cells.cursor) if self.cells.cursor in names else -1
             self.cells.go_to(names[(here + 1) % len(names)])
         else:
-            self._app.tell(Notice("No task or group has a problem."))
+            self._app.tell(Notice("No task or group has a problem.", holds=lambda: not self._with_problems()))
+
+    def _with_problems(self) -> list[str]:
+        outline = self._live.outline
+        return list(filter(outline.row, outline.problems.by_name))
 
     def do_show_in_grid(self) -> None:
         if name := self.subject().name:

@@ -10,6 +10,7 @@ from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
 from easytask_tui.console.shown import Shown, shown_as
 from easytask_tui.console.text import fitted, one_line, shortened
+from easytask_tui.definitions.names import labelled
 from easytask_tui.definitions.states import BAD, State
 from easytask_tui.engine.explain.expressions import Part
 from easytask_tui.engine.explain.why import Step, Why
@@ -40,7 +41,7 @@ def run_of(step: Step, clock: Clock) -> str:
 
 
 def heading(step: Step, look: Look, *, at_cursor: bool, dated: bool) -> Text:
-    name = Text(shortened(step.name, _LONGEST_NAME), look.cursor_name if at_cursor else look.strong)
+    name = Text(shortened(labelled(step.name), _LONGEST_NAME), look.cursor_name if at_cursor else look.strong)
     words = [
         Text(one_line(step.reason), look.bad if step.state in BAD else ""),
         Text(f"run of {step.run_date}" if dated and step.run_date else "", look.warning),
@@ -72,7 +73,7 @@ def _expression(parts: Sequence[Part], look: Look) -> Iterator[Text]:
 
 def offer(remedy: Remedy, about: str, keys: Sequence[str], look: Look) -> Text:
     """With no keys, as on a read-only console, it only names the fix."""
-    target = shortened(remedy.target or about, _LONGEST_NAME)
+    target = shortened(labelled(remedy.target or about), _LONGEST_NAME)
     action = Text.assemble((f"{target}: ", look.strong), remedy.words)
     pressed = Text.assemble((" or ", look.muted)).join(Text(key, f"bold {look.accent}") for key in keys)
     return Hanging(Text.assemble(pressed if keys else ("fix", look.muted), (" → ", look.muted)), action)

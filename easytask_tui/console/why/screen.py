@@ -21,7 +21,7 @@ from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.console.why import lines
 from easytask_tui.console.why.chain import Chain
-from easytask_tui.definitions.names import UnknownName
+from easytask_tui.definitions.names import UnknownName, labelled
 from easytask_tui.definitions.states import FINISHED
 from easytask_tui.engine.explain.why import Step, Why
 from easytask_tui.engine.model.events import Refused, Verb, Which
@@ -83,7 +83,9 @@ class WhyScreen(DetailKeys, FullScreen):
             self._chain.take(await abandonable(ask))
         except (UnknownName, WorkspaceError, Refused) as error:
             self._chain.take(None)
-            self._error = f"{name} is no longer there." if isinstance(error, UnknownName) else str(error)
+            self._error = (
+                f"{labelled(name)} is no longer there." if isinstance(error, UnknownName) else str(error)
+            )
         self._show()
 
     def show_rows(self, rows: Sequence[Row] | None) -> None:
@@ -132,7 +134,7 @@ class WhyScreen(DetailKeys, FullScreen):
             return Text(" Why", look.strong)
         asked = why.steps[0]
         title = Text.assemble(
-            (f" Why {shortened(asked.name, max(width - 40, 12))} is ", look.strong),
+            (f" Why {shortened(labelled(asked.name), max(width - 40, 12))} is ", look.strong),
             (lines.state_of(asked).name, f"bold {look.ink(lines.state_of(asked))}"),
         )
         return spread(title, Text(f"{lines.run_of(asked, self._live.clock)} ", look.muted), width)
@@ -172,11 +174,11 @@ class WhyScreen(DetailKeys, FullScreen):
     async def do_why_fix(self) -> None:
         step = self._fixable
         if not self._app.can_send:
-            self._app.refuse("This console is read-only.")
+            self._app.refuse("This console is read-only.", lambda: not self._app.can_send)
         elif step and step.remedy:
             await self._app.offer_remedy(step.remedy)
         else:
-            self._app.tell(Notice("There is nothing to fix here."))
+            self._app.tell(Notice("There is nothing to fix here.", holds=lambda: not self._fixable))
 
     def _move(self, steps: int) -> None:
         self._chain.move(steps)

@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from easytask_tui.config.placeholders import filled_so_far, name_facts
+from easytask_tui.definitions.names import split_item
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.engine import Engine
 from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.explain.wording import reason_of
 from easytask_tui.engine.model.attempts import Launch
+from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.causes import ByOperator
 from easytask_tui.engine.model.events import Answer, Event
 from easytask_tui.engine.model.graphs import reachable
+from easytask_tui.engine.model.history import RunSearch
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import HELD, Run, TaskRun
 from easytask_tui.engine.model.waits import ForApproval, ForCall, ForHold, ForTasks
@@ -29,6 +32,11 @@ class Effect:
     at_once: bool  # else later, if every task succeeds and no other trigger or event comes
     run_date: date
     detail: str  # the command if it starts, else the reason
+    has_run: bool = False  # before, for the same piece of work
+    needs_approval: bool = False
+    repeatable: bool = True
+    team: str | None = None
+    follows_its_wait: bool = False  # it is the command of a step whose `wait_for` is listed as a start too
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +45,65 @@ class Preview:
     effects: list[Effect]
     ran_on_the_old_result: list[str]  # and will not run again: what is stale, and handlers of a failure
     stale: list[str] = field(default_factory=list)
+    own_teams: list[str] = field(default_factory=list)  # those of the targets
+
+
+class _Describer:
+    """Makes the effects."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._ran_earlier: dict[Run, set[str]] = {}
+        self._waits: set[int] = set()  # the task runs whose `wait_for` has been described
+
+    def start(self, launch: Launch, task: TaskRun | None, *, at_once: bool) -> Effect:
+        # By now the simulation may have run it, so its own record cannot say whether it had run before.
+        has_run = abs(launch.number) > 1 or (task is not None and self._ran_in_an_earlier_run(task))
+        follows_its_wait = launch.run_id in self._waits
+        if launch.awaited:
+            self._waits.add(launch.run_id)
+        return Effect(
+            launch.full_name,
+            "starts",
+            at_once,
+            launch.run_date,
+            _command_of(launch),
+            has_run=has_run,
+            repeatable=launch.task.repeatable,
+            team=launch.task.team,
+            follows_its_wait=follows_its_wait,
+        )
+
+    def outcome(self, task: TaskRun, *, at_once: bool) -> Effect:
+        does = task.state.name if task.state in FINISHED or task.state in HELD else "waits"
+        return self.effect(task, does, reason_of(task), at_once=at_once)
+
+    def effect(self, task: TaskRun, does: str, detail: str, *, at_once: bool) -> Effect:
+        definition = self._board.whole_definition_of(task)
+        return Effect(
+            task.full_name,
+            does,
+            at_once,
+            task.run.run_date,
+            detail,
+            has_run=task.ran_at is not None or self._ran_in_an_earlier_run(task),
+            needs_approval=does == "waits" and bool(definition.approval) and not task.whole.approved,
+            repeatable=definition.repeatable,
+            team=definition.team,
+        )
+
+    def _ran_in_an_earlier_run(self, task: TaskRun) -> bool:
+        """In one whose place its run has taken, as after a force or a backfill."""
+        run = task.run
+        if run.work == run.id:
+            return False
+        if run not in self._ran_earlier:
+            same_work = self._board.history.find(
+                RunSearch(run.job.name, due=(run.due_at, run.due_at), work=run.work)
+            )
+            steps = (step for each in same_work if each.id < run.id for step in each.task_runs())
+            self._ran_earlier[run] = {step.full_name for step in steps if step.ran_at is not None}
+        return task.full_name in self._ran_earlier[run]
 
 
 def preview(
@@ -65,13 +132,28 @@ def preview(
         for task in changes.task_runs.values()
         if task.id in moved and task.state in FINISHED and task.is_listed
     }
-    effects = [*_starts_and_stops(engine), *(_outcome(task, at_once=True) for task in settled)]
+    describe = _Describer(board)
+    effects = [
+        *_starts_and_stops(engine, describe),
+        *(describe.outcome(task, at_once=True) for task in settled),
+    ]
     handlers = _ran_after(changes.task_runs.values(), moved)
     touched = {*changes.runs.values(), *(task.run for task in changes.task_runs.values())}
-    effects += _later(simulation, touched, settled)
+    effects += _later(simulation, touched, settled, describe)
     acted_on = {answer.target.partition("/")[0] for answer in answers if answer.target}
     stale = _left_stale(simulation, was_stale, acted_on)
-    return Preview(answers, effects, list(dict.fromkeys([*stale, *handlers])), stale)
+    return Preview(
+        answers, effects, list(dict.fromkeys([*stale, *handlers])), stale, _teams_of(board, answers)
+    )
+
+
+def _teams_of(board: Board, answers: Iterable[Answer]) -> list[str]:
+    teams = set()
+    for answer in answers:
+        name, _, member = split_item(answer.target or "")[0].partition("/")
+        if job := board.jobs.get(name):
+            teams.add(job.definition.tasks.get(member, job.definition).team)
+    return sorted(filter(None, teams))
 
 
 def _ran_after(changed: Iterable[TaskRun], moved: set[int | None]) -> list[str]:
@@ -98,15 +180,18 @@ def _left_stale(simulation: Simulation, was_stale: set[TaskRun], acted_on: set[s
     return list(dict.fromkeys(names))
 
 
-def _starts_and_stops(engine: Engine) -> Iterator[Effect]:
+def _starts_and_stops(engine: Engine, describe: _Describer) -> Iterator[Effect]:
     for instruction in engine.changes.instructions:
+        task = engine.board.live.get(instruction.key)
         if isinstance(instruction, Launch):
-            yield _start(instruction, at_once=True)
-        elif (task := engine.board.live.get(instruction.key)) and task.attempt:
-            yield Effect(task.full_name, "stops", True, task.run.run_date, task.attempt.cmd)
+            yield describe.start(instruction, task, at_once=True)
+        elif task and task.attempt:
+            yield describe.effect(task, "stops", task.attempt.cmd, at_once=True)
 
 
-def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, State]) -> Iterator[Effect]:
+def _later(
+    simulation: Simulation, touched: set[Run], settled: dict[TaskRun, State], describe: _Describer
+) -> Iterator[Effect]:
     """What follows in the jobs that were touched, and in those downstream of them."""
     board = simulation.engine.board
 
@@ -123,10 +208,13 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
         ):
             break
     names = {job.name for job in reached}
+    by_id = {task.id: task for tasks in simulation.runs.values() for task in tasks}
     for launch in simulation.launches:
         if launch.key not in decided and launch.task.full_name.partition("/")[0] in names:
-            yield _start(launch, at_once=False)
+            yield describe.start(launch, by_id.get(launch.run_id), at_once=False)
     for run, tasks in simulation.runs.items():
+        if run.job.name not in names:
+            continue
         rest = [
             task
             for task in tasks
@@ -134,17 +222,13 @@ def _later(simulation: Simulation, touched: set[Run], settled: dict[TaskRun, Sta
         ]
         unknown = {task.name for task in rest if task.state is State.REJECTED and task.may_resume}
         undecided = run.job.with_downstream(unknown)
-        for task in rest if run.job.name in names else ():
+        for task in rest:
             if task.name in undecided:
-                yield Effect(
-                    task.full_name,
-                    "undecided",
-                    False,
-                    run.run_date,
-                    "it depends on a value that is not published yet",
+                yield describe.effect(
+                    task, "undecided", "it depends on a value that is not published yet", at_once=False
                 )
             else:
-                yield _outcome(task, at_once=False)
+                yield describe.outcome(task, at_once=False)
 
 
 def _moves_by_itself(run: Run) -> bool:
@@ -157,16 +241,10 @@ def _moves_by_itself(run: Run) -> bool:
     return any(not isinstance(task.wait, ForHold | ForTasks | ForApproval | ForCall) for task in busy)
 
 
-def _start(launch: Launch, *, at_once: bool) -> Effect:
+def _command_of(launch: Launch) -> str:
     task = launch.task
     facts = name_facts(task.name, task.tid)
     facts |= {f"E:{name}": shlex.quote(value) for name, value in launch.shown_variables.items()}
     facts |= {"E:EASYTASK_FILE": shlex.quote(file_name(launch.file))} if launch.file else {}
     command = f"(waits for {launch.awaited})" if launch.awaited else task.cmd
-    shown = launch.masked(filled_so_far(command, facts))
-    return Effect(launch.full_name, "starts", at_once, launch.run_date, shown)
-
-
-def _outcome(task: TaskRun, *, at_once: bool) -> Effect:
-    does = task.state.name if task.state in FINISHED or task.state in HELD else "waits"
-    return Effect(task.full_name, does, at_once, task.run.run_date, reason_of(task))
+    return launch.masked(filled_so_far(command, facts))

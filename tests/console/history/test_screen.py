@@ -1,7 +1,9 @@
 """The `h` screen."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
+from easytask_tui.engine.model.attempts import Ending
+from easytask_tui.engine.model.events import Verb
 from tests.support.play import after, group, single, task
 from tests.support.serving import send
 from tests.support.waiting import eventually, until
@@ -71,8 +73,8 @@ async def test_the_far_end_of_a_large_group_is_read_when_it_is_reached(staged):
 async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_date(served, console):
     place = served(group("etl", fetch=task(cmd="echo for $EASYTASK_RUN_DATE; test -e fixed")))
     earlier = datetime.now(UTC).date() - timedelta(days=5)
-    for date in (earlier, earlier, earlier + timedelta(days=2)):
-        send(place, "FORCE_RUN_TASK", "etl", run_date=date.isoformat())
+    for run_date in (earlier, earlier, earlier + timedelta(days=2)):
+        send(place, "FORCE_RUN_TASK", "etl", run_date=run_date.isoformat())
         until(
             lambda: all(each.state.name == "FAILED" for each in place.read(lambda reader: reader.runs("etl")))
         )
@@ -90,3 +92,38 @@ async def test_keys_act_on_the_run_at_the_cursor_and_never_on_another_of_its_dat
         await seat.sees("Disable")
         await seat.press("y")
         await eventually(lambda: seat.app.live.outline.row("etl/fetch").disabled)
+
+
+async def test_a_redone_date_counts_once_and_each_trigger_of_a_day_counts(staged):
+    run = staged(single("twice", trigger_times="09:00,15:00"))
+    for at, code in (("04 09:10", 1), ("04 15:10", 0), ("05 09:10", 0), ("05 15:10", 1)):
+        run.until(f"2027-01-{at}")
+        run.exits("twice", code)
+    async with run.watched() as seat:
+        await seat.press("h")
+        await seat.sees("2 of 4 runs succeeded")
+        for _ in range(2):
+            run.force("twice").finish_all()
+        await seat.sees("3 of 4 runs succeeded")
+        await seat.sees("2027-01-05 15:00", "FAILED", "redone")
+        run.send(Verb.BACKFILL, "twice", first=date(2027, 1, 4), last=date(2027, 1, 4))
+        run.finish_all()
+        await seat.sees("4 of 4 runs succeeded")
+        await seat.sees("twice", "100%", " F ")
+
+
+async def test_cpu_and_memory_show_for_each_attempt_and_run_with_their_trends(staged):
+    steps = {f"t{number}": task() for number in range(30)}
+    run = staged(group("etl", {"trigger_times": "09:00"}, fetch=task(), **steps), max_parallel=40)
+    for number, cpu, mebibytes in ((4, 10, 100), (5, 10, 100), (6, 15, 200), (7, 15, 200)):
+        run.until(f"2027-01-{number:02} 09:01")
+        run.ends("fetch", Ending.EXITED, 0, cpu_seconds=cpu, peak_memory_bytes=mebibytes << 20)
+        run.finish_all()
+    async with run.watched() as seat:
+        await seat.press("down", "tab")
+        await seat.sees("used 15s of CPU, 200 MiB at most")
+        await seat.press("h")
+        await seat.sees("CPU usually 12s", "+50%", "Memory usually 150 MiB", "+100%")
+        await seat.sees("▸ Thu 2027-01-07", "15s", "200 MiB")
+        await seat.press("left", "left")
+        await seat.sees("▸ Tue 2027-01-05", "10s", "100 MiB")
