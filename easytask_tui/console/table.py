@@ -4,7 +4,7 @@ A screen declares its columns once, and supplies the cells of each line that is 
 widths, the cursor's mark and what a click hits all follow from the columns:
 
     NAME = Column("NAME", lambda room: room.width // 4)
-    TABLE = Table([NAME, Column("TOOK", 7, align="right"), Column("NOTE")])
+    TABLE = TableLayout([NAME, Column("TOOK", 7, align="right"), Column("NOTE")])
 
     sized = TABLE.fit(Room(width=80), look)
     sized.heading()
@@ -76,7 +76,7 @@ Cell: TypeAlias = Text | Name | Shown  # a state is drawn as its badge
 
 
 @dataclass(frozen=True)
-class Table:
+class TableLayout:
     columns: Sequence[Column]
     indent: int = 1  # blank cells after the cursor's mark
     spare: int = 1  # cells kept free on the right, where a list shows that it goes on
@@ -92,7 +92,7 @@ class Table:
 class SizedTable:
     """A table at one width."""
 
-    def __init__(self, table: Table, room: Room, look: Look) -> None:
+    def __init__(self, table: TableLayout, room: Room, look: Look) -> None:
         self.room, self._look = room, look
         self._line_width = room.width - table.spare
         self._places: dict[Column, range] = {}

@@ -3,13 +3,13 @@
 from rich.text import Text
 
 from easytask_tui.console.look import NO_COLOUR
-from easytask_tui.console.table import Column, Name, Room, Table, by_width
+from easytask_tui.console.table import Column, Name, Room, TableLayout, by_width
 from easytask_tui.definitions.states import State
 
 NAME = Column("NAME", 9)
 STATE = Column(" STATE", by_width({0: 3, 50: 14}), short_title="ST")
 TOOK = Column("TOOK", by_width({0: 0, 30: 6}), align="right")
-TABLE = Table([NAME, STATE, TOOK, Column("NOTE")])
+TABLE = TableLayout([NAME, STATE, TOOK, Column("NOTE")])
 CELLS = [Name("clean-the-orders"), State.FAILED, Text("12s"), Text("no route to the host")]
 
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from easytask_tui.console.drawing import fact_lines
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.table import Cell, Column, Name, Room, Table, by_width
+from easytask_tui.console.table import Cell, Column, Name, Room, TableLayout, by_width
 from easytask_tui.console.text import lines_of, one_line
 from easytask_tui.engine.explain.phrases import span
 from easytask_tui.store.records import Delivery
@@ -29,7 +29,7 @@ def _alert_width(room: Room) -> int:
     return 44 if room.width >= _WIDE else 21 + max(room.width - 80, 0) // 3
 
 
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column("WHEN", by_width({0: 9, _WIDE: 10})),
         Column("ALERT", _alert_width),

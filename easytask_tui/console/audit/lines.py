@@ -7,14 +7,14 @@ from rich.text import Text
 from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import Hanging
 from easytask_tui.console.look import Look
-from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table, by_width
+from easytask_tui.console.table import Cell, Column, Name, SizedTable, TableLayout, by_width
 from easytask_tui.console.text import lines_of, one_line
 from easytask_tui.definitions.names import labelled
 from easytask_tui.store.records import EventRecord
 
 _LONGEST_SHOWN = 400  # characters of an answer or a note, in the list
 _EVENT = Column("EVENT", by_width({0: 14, 110: 19, 150: 23}))
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column("WHEN", by_width({0: 10, 110: 11})),
         _EVENT,

@@ -18,7 +18,7 @@ from easytask_tui.console.table import (
     Name,
     Room,
     SizedTable,
-    Table,
+    TableLayout,
     by_width,
 )
 from easytask_tui.console.text import one_line, shortened
@@ -40,7 +40,7 @@ def _track_width(room: Room) -> int:
 
 
 _TRACK = Column(width=_track_width)
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column(width=1),  # whether it is at risk
         Column("WHEN", 10, gap=0),
@@ -52,7 +52,7 @@ TABLE = Table(
     ],
     indent=0,
 )
-_MEMBERS = Table(
+_MEMBERS = TableLayout(
     [
         Column(width=lambda room: min(room.widest_name, room.width // 4), gap=2),
         Column(width=BADGE_WIDTH),

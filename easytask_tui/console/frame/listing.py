@@ -15,7 +15,7 @@ from easytask_tui.config.workspace import WorkspaceError
 from easytask_tui.console.drawing import Drawn, wrap
 from easytask_tui.console.frame.full_screen import FullScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
-from easytask_tui.console.table import Cell, Room, SizedTable, Table
+from easytask_tui.console.table import Cell, Room, SizedTable, TableLayout
 from easytask_tui.console.text import one_line, spread
 from easytask_tui.service.threads import abandonable
 from easytask_tui.service.transport import NoAnswer, NoScheduler
@@ -26,7 +26,7 @@ _Found = TypeVar("_Found")
 class ListScreen(FullScreen, Generic[_Found]):
     """Only the lines on screen are drawn, so nothing here grows with their number."""
 
-    table: Table
+    table: TableLayout
     keys_can_wait = 2.0  # the most seconds that a read may hold up the keys
     pause_factor = 5  # the pause between reads, as a multiple of their time; it leaves time for keys
     least_below = 3  # lines kept for `draw_below`

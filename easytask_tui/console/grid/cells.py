@@ -30,7 +30,7 @@ from easytask_tui.console.table import (
     Name,
     Room,
     SizedTable,
-    Table,
+    TableLayout,
     by_width,
 )
 from easytask_tui.console.text import one_line, shortened
@@ -71,7 +71,9 @@ _RECENT = Column("RECENT", by_width({0: 0, 76: 6, 100: RESULTS_KEPT}), gap=_GAP)
 _STARTED = Column("STARTED", by_width({0: 0, _WIDE: 10}), gap=_GAP)
 _TOOK = Column("TOOK", by_width({0: 0, 60: 7}), align="right", gap=_GAP)
 _NEXT = Column("NEXT", by_width({0: 0, 76: 6, 100: 10}), gap=_GAP)
-TABLE = Table([_SIGNS, _NAME, _STATE, _RECENT, _STARTED, _TOOK, _NEXT, Column("NOTE")], indent=0, spare=0)
+TABLE = TableLayout(
+    [_SIGNS, _NAME, _STATE, _RECENT, _STARTED, _TOOK, _NEXT, Column("NOTE")], indent=0, spare=0
+)
 SORTS = {_NAME: SortOrder.NAME, _STATE: SortOrder.STATE, _TOOK: SortOrder.DURATION, _NEXT: SortOrder.NEXT}
 
 

@@ -20,7 +20,7 @@ from easytask_tui.console.table import (
     Name,
     Room,
     SizedTable,
-    Table,
+    TableLayout,
     by_width,
 )
 from easytask_tui.console.text import fitted, one_line, shortened
@@ -57,7 +57,7 @@ def _runs_width(room: Room) -> int:
 
 
 _RUNS = Column(width=_runs_width, gap=0)
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column("NAME", _name_width),
         _RUNS,
@@ -68,10 +68,10 @@ TABLE = Table(
 )
 
 
-def _table_of_runs(*, has_usage: bool) -> Table:
+def _table_of_runs(*, has_usage: bool) -> TableLayout:
     """For the lines under the matrix. With CPU and memory, a narrow screen has room only for a state's letter."""
     state = by_width({0: LETTER_WIDTH, 100: BADGE_WIDTH}) if has_usage else BADGE_WIDTH
-    return Table(
+    return TableLayout(
         [
             Column(width=1),  # the run at the cursor
             Column("RUN", 20, gap=1 if has_usage else 2),

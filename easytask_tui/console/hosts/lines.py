@@ -9,7 +9,7 @@ from easytask_tui.console.clock import Clock
 from easytask_tui.console.drawing import fact_lines
 from easytask_tui.console.live import Live
 from easytask_tui.console.look import Look
-from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Table, by_width
+from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, TableLayout, by_width
 from easytask_tui.console.text import one_line
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.explain.phrases import counted, span
@@ -18,7 +18,7 @@ from easytask_tui.store.hosts import LiveAttempt
 
 _JUST_NOW = 10  # seconds; a healthy worker is stored only every five
 _GAP = by_width({0: 1, 110: 2})
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column("HOST", lambda room: min(max(room.width // 4, 12), 44), gap=_GAP),
         Column(" STATUS", BADGE_WIDTH, gap=_GAP),

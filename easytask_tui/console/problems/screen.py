@@ -12,7 +12,7 @@ from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.keys import IN_A_RUN, key_for
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.rows.problems import rank_of
-from easytask_tui.console.table import Cell, Column, Name, SizedTable, Table
+from easytask_tui.console.table import Cell, Column, Name, SizedTable, TableLayout
 from easytask_tui.console.text import has_every_word, one_line, shortened
 from easytask_tui.definitions.names import labelled
 from easytask_tui.engine.explain.phrases import counted
@@ -32,7 +32,7 @@ _NEED_A_ROW = (*IN_A_RUN, "why", "logs", "force_run", "freeze", "disable")
 
 
 class ProblemsScreen(ListScreen[_Runs]):
-    table = Table(
+    table = TableLayout(
         [
             Column("KIND", 11),
             Column("NAME", lambda room: max(room.width // 4, 22)),

@@ -11,7 +11,7 @@ from easytask_tui.console.replay.moment import PastGrid
 from easytask_tui.console.rows.outline import Outline
 from easytask_tui.console.rows.tree import INDENT, depth_of, label_of
 from easytask_tui.console.shown import shown, shown_as, worst_first
-from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, Table
+from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, TableLayout
 from easytask_tui.console.text import one_line, shortened
 from easytask_tui.console.timeline.axis import Axis, Track
 from easytask_tui.console.timeline.verdict import time_beside
@@ -22,7 +22,7 @@ from easytask_tui.engine.model.rows import Row
 from easytask_tui.schedule.days import Instant
 
 _SINCE = Column("SINCE", 12, align="right", gap=2)
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column(width=2),  # whether it has just changed, and the fold
         Column("NAME", lambda room: max(min(room.widest_name + 1, room.width // 3), 8)),
@@ -32,7 +32,7 @@ TABLE = Table(
     ],
     indent=0,
 )
-_STORY = Table([_SINCE, Column(width=BADGE_WIDTH, gap=2), Column()], indent=0, spare=0)
+_STORY = TableLayout([_SINCE, Column(width=BADGE_WIDTH, gap=2), Column()], indent=0, spare=0)
 
 
 def scrubber(moment: PastGrid, start: Instant, width: int, clock: Clock, look: Look) -> Text:

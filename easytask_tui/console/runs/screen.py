@@ -13,14 +13,14 @@ from easytask_tui.console.frame.listing import ListScreen
 from easytask_tui.console.frame.screen_app import ScreenApp
 from easytask_tui.console.operating.subject import Subject
 from easytask_tui.console.shown import URGENCY, shown
-from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, SizedTable, Table
+from easytask_tui.console.table import BADGE_WIDTH, Cell, Column, Name, Room, SizedTable, TableLayout
 from easytask_tui.console.text import one_line, shortened, spread
 from easytask_tui.engine.explain.phrases import file_name
 from easytask_tui.engine.explain.wording import assignments
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.store.records import RunRecord
 
-_MEMBERS = Table(
+_MEMBERS = TableLayout(
     [Column(width=lambda room: min(room.widest_name, room.width // 2)), Column(width=BADGE_WIDTH), Column()],
     spare=0,
 )
@@ -33,7 +33,7 @@ class ListedRuns(NamedTuple):
 
 
 class RunsScreen(ListScreen[ListedRuns]):
-    table = Table(
+    table = TableLayout(
         [
             Column("RUN", 7),
             Column(" STATE", BADGE_WIDTH),

@@ -16,7 +16,7 @@ from easytask_tui.console.table import (
     Column,
     Name,
     SizedTable,
-    Table,
+    TableLayout,
     by_width,
 )
 from easytask_tui.console.text import one_line, shortened
@@ -36,7 +36,7 @@ WENT_WRONG, CRITICAL, NOW, DEADLINE = "✗", "◆", "│", "┃"
 _WIDE = 130
 _PATH_NAMED = 12
 _TRACK = Column()
-TABLE = Table(
+TABLE = TableLayout(
     [
         Column(width=1),  # whether it is on the critical path
         Column("NAME", lambda room: max(min(room.widest_name + 2, room.width // 4), 8)),
