@@ -68,6 +68,7 @@ class RunHead(NamedTuple):
     origin: Origin
     run_date: date
     scheduled_at: Instant
+    work: int  # the id of the first run for the same piece of work
     result: Result
 
     @property

@@ -1,18 +1,16 @@
 """The results of a job's tasks in some of its runs, and the statistics of one task across them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
 from easytask_tui.console.shown import CAUSES
 from easytask_tui.definitions.states import State
-from easytask_tui.engine.model.runs import FOR_THE_PAST, RECORDS, Origin
+from easytask_tui.engine.model.runs import Origin
 from easytask_tui.service.reading.reads import Reads
 from easytask_tui.store.past import Result, RunHead
 
 _LEAST_FOR_A_TREND = 4
-_FOR_A_TRIGGER = {Origin.TRIGGER, Origin.UPSTREAM, *FOR_THE_PAST, *RECORDS}
 
 
 class Matrix(NamedTuple):
@@ -57,31 +55,11 @@ def read_matrix(reads: Reads, around: RunHead, name: str | None, runs: int, name
 
 
 def redone(runs: Sequence[RunHead]) -> set[int]:
-    """The ids of the runs whose place a newer one has taken. `runs` are oldest first.
-
-    A backfill or a made-up run has the time of the trigger that it is for. A force is for the last of its date.
-    """
-    replaced: set[int] = set()
-    for _, of_one_date in groupby(runs, lambda run: run.run_date):
-        counting: list[RunHead] = []
-        for run in of_one_date:
-            if earlier := _replaced_by(run, counting):
-                replaced.add(earlier.id)
-                run = run._replace(
-                    origin=earlier.origin, scheduled_at=earlier.scheduled_at
-                )  # it may be redone too
-                counting.remove(earlier)
-            counting.append(run)
-    return replaced
-
-
-def _replaced_by(run: RunHead, earlier: Sequence[RunHead]) -> RunHead | None:
-    if run.origin in FOR_THE_PAST:
-        return next((each for each in reversed(earlier) if each.scheduled_at == run.scheduled_at), None)
-    if run.origin is Origin.FORCED:
-        of_triggers = (each for each in earlier if each.origin in _FOR_A_TRIGGER)
-        return max(of_triggers, key=lambda each: each.scheduled_at, default=None)
-    return None
+    """The ids of the runs whose work a newer one has done again. One that started nothing replaces none."""
+    newest = {
+        run.work: run.id for run in sorted(runs, key=lambda run: run.id) if run.result.started_at is not None
+    }
+    return {run.id for run in runs if run.id < newest.get(run.work, 0)}
 
 
 class Measures(NamedTuple):
