@@ -71,8 +71,8 @@ def try_task(
     The command really runs, with its real environment. It needs no scheduler, stores nothing and alerts no one.
     """
     from easytask_tui.runners import foreground
-    from easytask_tui.runners.order import Rejection
     from easytask_tui.runners.assignment import assignment_for
+    from easytask_tui.runners.order import Rejection
     from easytask_tui.service.trial import Trial, launch_for
 
     if output and not only_print:

@@ -42,7 +42,11 @@ class Pipes:
 
 
 class OwnCommand:
-    """A command that this supervisor starts. Whatever it orphans becomes the supervisor's child."""
+    """A command that this supervisor starts. Whatever it orphans becomes the supervisor's child.
+
+    Every shell starts here, also the one that sources a profile. A supervisor goes on to other attempts, so what is
+    meant for one command, such as a limit, must be set on the child and never on this process.
+    """
 
     poll_interval: float | None = None  # SIGCHLD says when to look
 

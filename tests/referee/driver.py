@@ -21,6 +21,7 @@ from easytask_tui.engine.model.attempts import ITEM, LINE, Accepted, Began, Ende
 from easytask_tui.engine.model.changes import Changes
 from easytask_tui.engine.model.events import OPTIONS, Refused, Which
 from easytask_tui.engine.model.policy import Policy
+from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners import file_patterns
 from easytask_tui.service import engine_copy
 from easytask_tui.service.api.deciding import Decider
@@ -52,6 +53,10 @@ class InvalidWorkspace(Exception):
 
 def schema_fields():
     return {field for kind in json_schema()["definitions"].values() for field in kind["properties"]}
+
+
+def problem_kinds():
+    return set(map(str, ProblemKind))
 
 
 def event_options():

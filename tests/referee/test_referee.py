@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.referee.driver import InvalidWorkspace, event_options, schema_fields
+from tests.referee.driver import InvalidWorkspace, event_options, problem_kinds, schema_fields
 from tests.referee.game import Game
 from tests.referee.moves import KINDS, Player
 from tests.referee.search import play_seed, shrink
@@ -36,6 +36,10 @@ EVENTS_WITH_NO_BEARING = {
     ("REFRESH_GRAPH", "fingerprint"): "It can only get the refresh refused.",
     ("REFRESH_GRAPH", "accept_files"): "It only lifts a refusal, which needs two schedulers.",
 }
+PROBLEMS_THAT_GAMES_HAVE = (
+    "failed rejected lost terminated blocked missed overlapped late stale file approval elsewhere"
+)
+PROBLEMS_WITH_NO_BEARING = "unreachable broker clock disk calendar alert standby"  # they are of no job's work
 
 
 @pytest.mark.parametrize("first", range(0, 300, GAMES_IN_A_TEST))
@@ -73,6 +77,10 @@ def test_every_event_and_option_is_generated_or_has_no_bearing():
     events = event_options()
     known = {*events, *((event, option) for event in events if event in sent for option in events[event])}
     assert known - sent == EVENTS_WITH_NO_BEARING.keys()
+
+
+def test_every_kind_of_problem_is_played_or_has_no_bearing():
+    assert problem_kinds() == {*PROBLEMS_THAT_GAMES_HAVE.split(), *PROBLEMS_WITH_NO_BEARING.split()}
 
 
 def _generated_events():

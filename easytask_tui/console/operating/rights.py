@@ -24,7 +24,7 @@ _FOR_A_ROW = {
     "reject": (Verb.REJECT_TASK,),
     "note": (Verb.NOTE,),
     "acknowledge": (Verb.ACKNOWLEDGE,),
-    "refresh_one": _REFRESH_ONE,
+    **dict.fromkeys(("refresh_one", "edit", "build", "create"), _REFRESH_ONE),  # an edit ends with a refresh
 }
 _FOR_EVERYTHING = {
     "refresh": Verb.REFRESH_GRAPH,
@@ -36,6 +36,7 @@ _FOR_EVERYTHING = {
     "acknowledge_all": Verb.ACKNOWLEDGE,
     "accept_clock": Verb.ACCEPT_CLOCK,
     "debug": Verb.ENABLE_DEBUG,
+    "adhoc": Verb.ADHOC_TASK,
 }
 
 
@@ -49,7 +50,7 @@ def allow(live: Live, action: KeyAction, subject: Subject | None) -> bool:
         return user.may(_FOR_EVERYTHING[action.id], [None])
     rows = subject.rows if subject else ()
     teams = {row.team for row in rows if not _may_be_called(live, row)}
-    verbs = _FOR_A_ROW.get(action.id, _REFRESH_ONE)  # an edit ends with a refresh
+    verbs = _FOR_A_ROW[action.id]
     if subject and action.id in ("freeze", "hold", "disable"):
         do, undo = verbs
         verbs = (undo,) if action.id in subject.undoing() else (do,)
