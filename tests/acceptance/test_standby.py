@@ -216,7 +216,7 @@ def test_known_files_do_not_fire_again_and_unknown_ones_do(
     one = make_workspace(settings=store)
     (inbox := (one.root if is_in_the_first_folder else tmp_path) / "inbox").mkdir()
     cmd = f'basename "$EASYTASK_FILE" >> {tmp_path}/seen'
-    one.define({"name": "load", "cmd": cmd, "on_file": f"{inbox}/*"})
+    one.define({"name": "load", "cmd": cmd, "on_file": {"file": f"{inbox}/*", "stable_for": 0}})
     other = copy_of(make_workspace, one)
     for each in (one, other):
         each.serve("--standby")
@@ -408,7 +408,7 @@ def test_a_machines_name_means_that_machine_whichever_leads(make_workspace, stor
         on("alpha", "first", f"echo it began; {gated('first')}"),
         on("beta", "second", gated("second")) | {"depends_on": ["first"]},
     ]
-    watcher = on("alpha", "load", counted("load")) | {"on_file": f"{inbox}/*"}
+    watcher = on("alpha", "load", counted("load")) | {"on_file": {"file": f"{inbox}/*", "stable_for": 0}}
     alpha, beta = (
         make_workspace(
             {"name": "etl", "tasks": steps},

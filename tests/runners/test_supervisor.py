@@ -1,6 +1,7 @@
 import os
 import signal
 import socket
+from unittest.mock import ANY
 
 import psutil
 import pytest
@@ -31,7 +32,7 @@ async def test_an_attempt_is_accepted_begins_and_ends(host):
     accepted, began, ended = attempt.reports
     assert accepted == Accepted(attempt.key, socket.gethostname())
     assert began == Began(attempt.key, began.at, int(attempt.stdout))
-    assert ended == Ended(attempt.key, ended.at, Ending.EXITED, 3)
+    assert ended == Ended(attempt.key, ended.at, Ending.EXITED, 3, cpu_seconds=ANY, peak_memory_bytes=ANY)
     assert began.at <= ended.at
 
 

@@ -5,7 +5,7 @@ import json
 import socket
 import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from datetime import date
 
 import psutil
@@ -44,10 +44,11 @@ CALLED = {"name": "called", "params": {"KEY_PASSWORD": ""}, "cmd": "echo $KEY_PA
 
 
 def processes_of(place):
-    children = psutil.Process(place.scheduler.pid).children()
-    return [
-        each for each in children if each.status() != "zombie" and read_process.__name__ in each.cmdline()
-    ]
+    def is_a_reader(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != "zombie" and read_process.__name__ in process.cmdline()
+
+    return list(filter(is_a_reader, psutil.Process(place.scheduler.pid).children()))
 
 
 def every_read():
