@@ -126,7 +126,7 @@ def _locked(folder: str) -> Iterator[int]:
         os.close(lock)
 
 
-class _Place:
+class _WatchPlace:
     """The watches that share their folders."""
 
     def __init__(self, base: str, folders: Iterable[str]) -> None:
@@ -167,9 +167,9 @@ class _Place:
 class Watcher:
     def __init__(self, folder: str, logs: str, account: Account) -> None:
         self._folder, self._logs, self._account = folder, logs, account
-        self._places: dict[tuple[str, frozenset[str]], _Place] = {}
-        self._place_of: dict[str, _Place] = {}  # by the name of the watch's file
-        self._to_look: deque[_Place] = deque()
+        self._places: dict[tuple[str, frozenset[str]], _WatchPlace] = {}
+        self._place_of: dict[str, _WatchPlace] = {}  # by the name of the watch's file
+        self._to_look: deque[_WatchPlace] = deque()
         self._ends: deque[tuple[str, End]] = deque()
         self._threads: list[threading.Thread] = []
 
@@ -209,7 +209,7 @@ class Watcher:
     def _add(self, name: str, watched: Watched) -> None:
         folders = frozenset(each for each, _ in watched.parts)
         if (watched.base, folders) not in self._places:
-            self._places[watched.base, folders] = _Place(watched.base, folders)
+            self._places[watched.base, folders] = _WatchPlace(watched.base, folders)
         place = self._place_of[name] = self._places[watched.base, folders]
         place.watches[name] = watched
 

@@ -40,7 +40,7 @@ _LASTING_FAULTS = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.E
 
 
 @dataclass
-class _Attempt:
+class _LocalAttempt:
     key: str
     files: AttemptFiles
     assignment: Callable[[], Assignment]  # as it is now; it may raise a `Rejection`
@@ -94,7 +94,7 @@ class LocalAttempts:
         # Not through a link, which could be deleted while a command runs.
         self._logs = os.path.join(os.path.realpath(workspace.state_dir), workspace.logs.name)
         self._report = report
-        self._attempts: dict[str, _Attempt] = {}
+        self._attempts: dict[str, _LocalAttempt] = {}
         self._undelivered: deque[tuple[str, Status, Status]] = deque()
         self._poller: asyncio.Task[None] | None = None
         self._fifo: int | None = None
@@ -158,11 +158,11 @@ class LocalAttempts:
         if key in self._attempts:
             self.stop(key)
 
-    def _track(self, key: str, assignment: Callable[[], Assignment]) -> _Attempt:
+    def _track(self, key: str, assignment: Callable[[], Assignment]) -> _LocalAttempt:
         if self._poller is None or self._poller.done():
             self._poller = self._loop.create_task(self._poll())
         files = AttemptFiles(self._logs, key)
-        return self._attempts.setdefault(key, _Attempt(key, files, assignment))
+        return self._attempts.setdefault(key, _LocalAttempt(key, files, assignment))
 
     def _read_notifications(self, fifo: int) -> None:
         with suppress(BlockingIOError):
@@ -182,7 +182,7 @@ class LocalAttempts:
                 if count % _POLLED_AT_ONCE == 0:
                     await asyncio.sleep(0)
 
-    def _to_poll(self, turn: int) -> list[_Attempt]:
+    def _to_poll(self, turn: int) -> list[_LocalAttempt]:
         is_alive = cache(processes.is_alive)
         return [
             each
@@ -193,7 +193,7 @@ class LocalAttempts:
             or not is_alive(each.known["supervisor"])
         ]
 
-    def _check(self, attempt: _Attempt, *, read: bool = True) -> None:
+    def _check(self, attempt: _LocalAttempt, *, read: bool = True) -> None:
         key = attempt.key
         if self._attempts.get(key) is not attempt:
             return
@@ -210,7 +210,7 @@ class LocalAttempts:
                 log.error("cannot check on the attempt %s, and will keep trying: %s", key, error)
         self._report_progress(attempt)
 
-    def _start_or_end(self, attempt: _Attempt) -> None:
+    def _start_or_end(self, attempt: _LocalAttempt) -> None:
         if attempt.instead_of_starting is None:
             try:
                 self._check_can_start(attempt)
@@ -230,7 +230,7 @@ class LocalAttempts:
                 raise
         attempt.known["end"] = end
 
-    def _check_can_start(self, attempt: _Attempt) -> None:
+    def _check_can_start(self, attempt: _LocalAttempt) -> None:
         if attempt.first_ordered is None:
             return
         try:
@@ -242,7 +242,7 @@ class LocalAttempts:
         if time.monotonic() - attempt.first_ordered > (limit := attempt.assignment()["accept_within"]):
             raise Rejection(f"no supervisor took it up within {limit:g} seconds")
 
-    def _order(self, attempt: _Attempt, *, takeover: bool = False) -> None:
+    def _order(self, attempt: _LocalAttempt, *, takeover: bool = False) -> None:
         now = time.monotonic()
         if attempt.last_ordered and (self._dispatcher.is_busy or now - attempt.last_ordered < POLL_INTERVAL):
             return
@@ -251,7 +251,7 @@ class LocalAttempts:
             order_for(attempt.assignment(), attempt.key, self._root, self._logs, takeover=takeover)
         )
 
-    def _report_progress(self, attempt: _Attempt) -> None:
+    def _report_progress(self, attempt: _LocalAttempt) -> None:
         if attempt.known != attempt.reported:
             before, attempt.reported = attempt.reported, attempt.known.copy()
             if not self._undelivered:

@@ -40,7 +40,7 @@ _CLOSERS = {
 
 
 def script_for(command: Template) -> str:
-    return command[0] if len(command) == 1 else _Reader("\0".join(command)).rewrite()
+    return command[0] if len(command) == 1 else _ScriptReader("\0".join(command)).rewrite()
 
 
 def _refer(text: str, quote: str = "", requote: str = "") -> str:
@@ -58,7 +58,7 @@ class _Document(NamedTuple):
     place: int  # of the operator, among the pieces written
 
 
-class _Reader:
+class _ScriptReader:
     def __init__(self, text: str, inside: str = "") -> None:
         self._text = text
         self._position = 0
@@ -118,7 +118,7 @@ class _Reader:
         body, closing = self._text[self._position : end.start()], end[0]
         self._position = end.end()
         if word == delimiter:
-            body = _Reader(body, _DOCUMENT).rewrite()
+            body = _ScriptReader(body, _DOCUMENT).rewrite()
         elif "\0" in body:  # it becomes a document that expands, with all else in it escaped
             body = _refer(re.sub(r"[\\$`]", r"\\\g<0>", body))
             closing = "EASYTASK_END"

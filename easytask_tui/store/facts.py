@@ -74,15 +74,15 @@ class Json(TypeDecorator[Any]):
 
 def has_text(column: ColumnElement[Any], part: ColumnElement[str] | str) -> ColumnElement[bool]:
     """Whether the column's JSON has this in it, in the same case. Inside a string, JSON escapes every quote."""
-    return _Place(type_coerce(column, Text), part) > 0
+    return _PositionInText(type_coerce(column, Text), part) > 0
 
 
-class _Place(FunctionElement[int]):
+class _PositionInText(FunctionElement[int]):
     type, inherit_cache = Integer(), True
 
 
-@compiles(_Place)
-def _place_in_sql(element: _Place, compiler: SQLCompiler, **options: Any) -> str:
+@compiles(_PositionInText)
+def _place_in_sql(element: _PositionInText, compiler: SQLCompiler, **options: Any) -> str:
     function = "strpos" if compiler.dialect.name == "postgresql" else "instr"
     return f"{function}({compiler.process(element.clauses, **options)})"
 

@@ -102,10 +102,10 @@ def read_json(file: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
     """The values at the top of the text. `room` is how many definitions it may hold."""
     if min(text.count("{"), text.count('"name"')) > room:
         raise TooManyDefinitions(file)
-    return _Reader(file, text, room).values()
+    return _JsonReader(file, text, room).values()
 
 
-class _Reader:
+class _JsonReader:
     """Each method takes the offset of a value's first character and returns the offset after its last."""
 
     def __init__(self, file: str, text: str, room: int) -> None:

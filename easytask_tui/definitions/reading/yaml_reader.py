@@ -78,10 +78,10 @@ def read_yaml(file: str, text: str, room: int = MAX_DEFINITIONS) -> Array:
     """The documents that are not empty. `room` is how many definitions they may hold."""
     if text.count("name:") > room:
         raise TooManyDefinitions(file)
-    return _Reader(file, text, room).documents()
+    return _YamlReader(file, text, room).documents()
 
 
-class _Reader:
+class _YamlReader:
     """Each method takes the first event of a value, and returns the value and the offset after it."""
 
     def __init__(self, file: str, text: str, room: int) -> None:

@@ -45,7 +45,7 @@ _ARRIVALS = _Line(None)
 MOST_OVERTAKEN = 5
 
 
-class _Place(NamedTuple):
+class _PlaceInLine(NamedTuple):
     rank: float  # lowest first
     since: Instant
     task_run_id: int
@@ -57,17 +57,17 @@ class Slots:
     def __init__(self) -> None:
         self._used: dict[Key, int] = {}
         self._taken: dict[int, list[Limit]] = {}
-        self._queues: defaultdict[_Line, list[_Place]] = defaultdict(list)
+        self._queues: defaultdict[_Line, list[_PlaceInLine]] = defaultdict(list)
         self._freed: set[_Line] = set()
         self._lines_behind: dict[Key, set[_Line]] = {}
-        self._places: dict[int, _Place] = {}
+        self._places: dict[int, _PlaceInLine] = {}
         self._tickets = 0
-        self._claims: dict[_Line, _Place] = {}  # the first in each pool's queue
+        self._claims: dict[_Line, _PlaceInLine] = {}  # the first in each pool's queue
         self._of_pools: set[_Line] = set()
         self._shares = Shares()
-        self._to_hold: dict[int, list[_Place]] = {}  # by run: who waits for it to get its slots
+        self._to_hold: dict[int, list[_PlaceInLine]] = {}  # by run: who waits for it to get its slots
         # By pool, the requests for more than one slot, oldest first.
-        self._large: defaultdict[Key, list[tuple[Instant, int, int, _Place]]] = defaultdict(list)
+        self._large: defaultdict[Key, list[tuple[Instant, int, int, _PlaceInLine]]] = defaultdict(list)
 
     def join(self, task: TaskRun, priority: int) -> None:
         """It keeps its place for as long as its wait is one of these."""
@@ -76,7 +76,7 @@ class Slots:
 
     def _arrive(self, task: TaskRun, rank: float, since: Instant) -> None:
         self._tickets += 1
-        place = self._places[task.id] = _Place(rank, since, task.id, self._tickets, task)
+        place = self._places[task.id] = _PlaceInLine(rank, since, task.id, self._tickets, task)
         heapq.heappush(self._queues[_ARRIVALS], place)
         self._freed.add(_ARRIVALS)
 
@@ -120,7 +120,7 @@ class Slots:
         )
         return next(holders, None)
 
-    def _in_the_way(self, place: _Place, limits: list[Limit], limits_of: LimitsOf) -> Limit | None:
+    def _in_the_way(self, place: _PlaceInLine, limits: list[Limit], limits_of: LimitsOf) -> Limit | None:
         claimed: dict[Key, int] = {}
         # A claim must not stop a run that holds slots, since those may be what it waits for.
         if self._claims and self._holder(limits) is None:
@@ -150,7 +150,7 @@ class Slots:
                 found.append(oldest.task)
         return list(dict.fromkeys(found))
 
-    def _oldest_large(self, pool: Key) -> _Place | None:
+    def _oldest_large(self, pool: Key) -> _PlaceInLine | None:
         large = self._large.get(pool)
         while large:
             place = large[0][-1]
@@ -200,7 +200,7 @@ class Slots:
                 return place.task, None
         return None
 
-    def _queue_behind(self, place: _Place, behind: Key, limits: list[Limit]) -> None:
+    def _queue_behind(self, place: _PlaceInLine, behind: Key, limits: list[Limit]) -> None:
         hosts = (name for (resource, name), *_ in limits if resource is Resource.HOST)
         holder = self._holder(limits) if behind[0] is Resource.POOL else None
         line = _Line(behind, next(hosts, None) if behind[0] in _SLOTS else None, holder)
@@ -218,10 +218,10 @@ class Slots:
                     self._oldest_large(limit.key)  # clears out those that have left
                     heapq.heappush(self._large[limit.key], entry)
 
-    def _is_kept(self, place: _Place) -> bool:
+    def _is_kept(self, place: _PlaceInLine) -> bool:
         return self._places.get(place.task_run_id) is place and isinstance(place.task.wait, Queued)
 
-    def _drop(self, place: _Place) -> None:
+    def _drop(self, place: _PlaceInLine) -> None:
         if self._places.get(place.task_run_id) is place:
             del self._places[place.task_run_id]
 
@@ -243,7 +243,7 @@ class Slots:
     def _has_room(self, line: _Line, slots_on: Callable[[str], int]) -> bool:
         return line.host is None or self._used.get((Resource.HOST, line.host), 0) < slots_on(line.host)
 
-    def _earliest_queue(self, slots_on: Callable[[str], int]) -> list[_Place] | None:
+    def _earliest_queue(self, slots_on: Callable[[str], int]) -> list[_PlaceInLine] | None:
         earliest = None
         for line in list(self._freed):
             if not (queue := self._queues[line]):

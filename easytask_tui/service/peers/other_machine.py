@@ -33,7 +33,7 @@ PROGRESS = TypeAdapter(dict[str, AttemptProgress])  # the answer, by key
 
 
 @dataclass
-class _Attempt:
+class _FollowedAttempt:
     has_begun: bool
     is_unreachable: bool
     stop_wanted: bool = False
@@ -44,7 +44,9 @@ class OtherMachineRunner:
 
     def __init__(self, peers: Peers, report: Callable[[Report], None]) -> None:
         self._peers, self._report = peers, report
-        self._attempts: defaultdict[str, dict[str, _Attempt]] = defaultdict(dict)  # by place, then by key
+        self._attempts: defaultdict[str, dict[str, _FollowedAttempt]] = defaultdict(
+            dict
+        )  # by place, then by key
         self._followers: dict[str, asyncio.Task[None]] = {}
 
     def configure(self, settings: Settings) -> None:
@@ -67,7 +69,9 @@ class OtherMachineRunner:
     def adopt(self, launch: Launch, stored: EarlierAttempt) -> Found:
         place = stored.elsewhere
         assert place
-        self._attempts[place][launch.key] = _Attempt(stored.started_at is not None, stored.unreachable)
+        self._attempts[place][launch.key] = _FollowedAttempt(
+            stored.started_at is not None, stored.unreachable
+        )
         if place not in self._followers:
             self._followers[place] = asyncio.create_task(self._follow(place))
         return Found.ELSEWHERE
@@ -100,13 +104,13 @@ class OtherMachineRunner:
             await asyncio.sleep(_ASK_EVERY)
         del self._followers[place]
 
-    def _note_silence(self, attempts: dict[str, _Attempt]) -> None:
+    def _note_silence(self, attempts: dict[str, _FollowedAttempt]) -> None:
         for key, attempt in attempts.items():
             if not attempt.is_unreachable:
                 attempt.is_unreachable = True
                 self._report(Unheard(key, time.time()))
 
-    def _note(self, key: str, attempt: _Attempt, progress: AttemptProgress) -> None:
+    def _note(self, key: str, attempt: _FollowedAttempt, progress: AttemptProgress) -> None:
         reports: list[Report | None] = [Unheard(key, None)] if attempt.is_unreachable else []
         if not attempt.has_begun and (progress.began or progress.ended):
             reports += progress.accepted, progress.began
