@@ -105,7 +105,12 @@ def _with_times(text, run, at):
 def machine_of(run):
     """That of its latest command on a leader's machine, whose files its next such command may need."""
     steps = (each for step in run.steps.values() for each in (step, *step.items.values()))
-    local = [each for step in steps for each in step.attempts if each.command.machine]
+    local = [
+        each
+        for step in steps
+        for each in step.attempts
+        if each.command.machine and not each.command.only_waits
+    ]
     return max(local, key=lambda each: each.turn).command.machine if local else None
 
 

@@ -29,6 +29,7 @@ from easytask_tui.engine.model.waits import ForApproval, ForPast, ForTasks, Queu
 from easytask_tui.engine.rules import (
     before_loading,
     past,
+    places,
     published,
     repeats,
     sensors,
@@ -43,7 +44,8 @@ from easytask_tui.schedule.triggers import Firing
 
 
 def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
-    if task.item is not None and (for_all := remedy_for_task(board, task.whole)):
+    # A member cannot be rerun while one of its items waits for another machine, so that comes first.
+    if task.item is not None and not places.waits(task) and (for_all := remedy_for_task(board, task.whole)):
         return for_all
     name, job = task.full_name, board.job_of(task.run)
     on: dict[str, str | int | bool] = {"run_id": task.run.id}
@@ -66,7 +68,7 @@ def remedy_for_task(board: Board, task: TaskRun) -> Remedy | None:
         return Remedy(Verb.RERUN_TASK, job.name, "run the trigger that it missed", {**at})
     if task.needs_a_force and job.in_the_way(task.run) and not task.run.is_alone:
         return Remedy(Verb.RERUN_TASK, name, "run it when its turn comes", on)
-    if task.needs_a_force:
+    if task.needs_a_force or places.waits(task):
         return Remedy(Verb.FORCE_RUN_TASK, name, "start it now", on)
     if isinstance(task.wait, Queued) and (holds := holds_on(board, task)):
         if target := target_of(holds[0].scope):

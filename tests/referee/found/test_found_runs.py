@@ -906,3 +906,44 @@ def test_a_result_that_stands_again_after_a_cancelled_backfill_is_compared_with_
         game.work("29h")
         game.send("BACKFILL", "p", from_="20270104", to="20270105")
         game.send("DISABLE_TASK", "p")
+
+
+def test_a_sensor_that_looks_from_the_new_machine_does_not_take_its_run_there():
+    with Game(
+        {
+            "name": "p",
+            "trigger_times": "09:00",
+            "tasks": [
+                {"name": "a", "cmd": "./p-a"},
+                {"name": "b", "cmd": "./p-b", "depends_on": ["a"]},
+                {"name": "c", "wait_for": {"cmd": "./ready", "every": "1m"}, "depends_on": ["a"]},
+            ],
+        },
+    ) as game:
+        game.send("BACKFILL", "p", from_="20270102", to="20270102")
+        game.take_over()
+        game.work("1h")
+        game.take_over()
+
+
+def test_stale_items_that_wait_for_another_machine_are_offered_a_force():
+    with Game(
+        {
+            "name": "p",
+            "trigger_times": "09:00",
+            "tasks": [{"name": "a", "cmd": "./p-a"}, {"name": "b", "cmd": "./p-b", "depends_on": ["a"]}],
+        },
+        {
+            "name": "s",
+            "trigger_times": "10:00",
+            "tasks": [
+                {"name": "a", "cmd": "./s-a"},
+                {"name": "b", "cmd": "./s-b", "depends_on": ["a"], "for_each": "${V:a.parts}"},
+            ],
+        },
+    ) as game:
+        game.wait("16h")
+        game.take_over()
+        game.work("1h")
+        game.send("FORCE_RUN_TASK", "s/a")
+        game.take_over()
