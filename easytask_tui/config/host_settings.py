@@ -1,6 +1,7 @@
 """A `[hosts.NAME]` table of the settings: how a host is reached, and how much it runs at once."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, model_validator
@@ -32,6 +33,11 @@ def _destinations(value: object) -> tuple[str, ...]:
     if len(set(found)) < len(found):
         raise BadValue("has a machine twice", "Name each once.")
     return found
+
+
+def names_of_machine(host_name: str, local_hosts: Iterable[str] = ()) -> frozenset[str]:
+    """Those by which `run_on_host` can mean it, in lower case."""
+    return frozenset(map(str.casefold, ("localhost", host_name, host_name.partition(".")[0], *local_hosts)))
 
 
 class HostSettings(Fields):

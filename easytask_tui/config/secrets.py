@@ -11,6 +11,7 @@ from easytask_tui.config.placeholders import VARIABLE_NAME
 from easytask_tui.config.validation.problems import BadValue
 
 BROKER_VARIABLE = "EASYTASK_BROKER"
+STORE_SCHEMES = ("postgresql://", "postgres://")
 _VARIABLE = re.compile(rf"\$?({VARIABLE_NAME.pattern})")
 MASK = str(SecretStr("any"))  # stored in place of each secret
 

@@ -10,7 +10,7 @@ from typing import Any
 from easytask_tui.config.host_settings import HostSettings
 from easytask_tui.config.placeholders import placeholders
 from easytask_tui.config.role_settings import BUILT_IN
-from easytask_tui.config.secrets import BROKER_VARIABLE, variable_of
+from easytask_tui.config.secrets import BROKER_VARIABLE, STORE_SCHEMES, variable_of
 from easytask_tui.config.validation import alerts
 from easytask_tui.config.validation.fields import FieldFault
 from easytask_tui.config.validation.wording import quoted
@@ -75,11 +75,7 @@ def extra_faults(
             "pass_env", None, f'"pass_env" would give every job the secret in {name}', "Remove it."
         )
     store = parsed.get("store")
-    if (
-        store
-        and not variable_of(store)
-        and not store.get_secret_value().startswith(("postgresql://", "postgres://"))
-    ):
+    if store and not variable_of(store) and not store.get_secret_value().startswith(STORE_SCHEMES):
         remedy = "Write postgresql://USER:PASSWORD@HOST/DATABASE or $VARIABLE; or remove it, for SQLite."
         yield FieldFault("store", None, '"store" is not a URL of PostgreSQL', remedy)
     yield from _role_faults(parsed, written)

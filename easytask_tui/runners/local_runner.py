@@ -6,6 +6,7 @@ import socket
 from collections.abc import Callable
 from functools import partial
 
+from easytask_tui.config.host_settings import names_of_machine
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.engine.model.attempts import Accepted, Began, Ended, Ending, Launch, Report, WaitsForDisk
@@ -84,8 +85,7 @@ class LocalRunner:
         return assignment_for(launch, self._settings)
 
     def _is_here(self, host: str) -> bool:
-        names = ("localhost", self._host, self._host.partition(".")[0], *self._settings.local_hosts)
-        return host.casefold() in map(str.casefold, names)
+        return host.casefold() in names_of_machine(self._host, self._settings.local_hosts)
 
     def _report_change(self, key: str, before: Status, now: Status) -> None:
         if "supervisor" in now and "supervisor" not in before:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 
+from easytask_tui.config.host_settings import names_of_machine
 from easytask_tui.config.settings import Settings
 from easytask_tui.config.validation.alerts import Alert, alert
 from easytask_tui.config.validation.limits import LONGEST_ITEM_IN_POSTGRES
@@ -44,9 +45,7 @@ class Policy:
             remind_every=settings.remind_every,
             max_parallel=settings.max_parallel,
             pools=settings.pools,
-            own_names=frozenset({HERE, machine.casefold(), machine.casefold().partition(".")[0]}).difference(
-                settings.ssh_hosts
-            ),
+            own_names=names_of_machine(machine).difference(settings.ssh_hosts),
             local_hosts=frozenset(map(str.casefold, settings.local_hosts)),
             ssh_hosts=frozenset(settings.ssh_hosts),
             machines=machines.difference(settings.ssh_hosts),

@@ -54,9 +54,9 @@ def _scope_of(board: Board, job: JobState, listing: Listing) -> Scope:
     policy, baseline = board.policy, job.baseline
     named = job.definition.watcher.run_on_host if job.definition.watcher else None
     host = None if policy.is_here(named) else policy.host_for(named)
-    is_unchanged = baseline is not None and baseline.passed_over is not None
-    if baseline and baseline.scope and is_unchanged and policy.is_a_schedulers(named):
-        host = baseline.scope.host  # a takeover changes whether it is here, but not which machine it is
+    last_scope = baseline.scope if baseline and baseline.passed_over is not None else None
+    if last_scope and policy.is_a_schedulers(named):
+        host = last_scope.host  # a takeover changes whether it is here, but not which machine it is
     return Scope(host, listing.base, tuple(listing.patterns), listing.root)
 
 

@@ -14,6 +14,7 @@ from enum import StrEnum, auto
 from typing import Any, TypedDict, cast
 from uuid import uuid4
 
+from easytask_tui.config.host_settings import names_of_machine
 from easytask_tui.config.settings import read_settings
 from easytask_tui.config.validation.problems import InvalidDefinitions
 from easytask_tui.config.workspace import Workspace
@@ -51,12 +52,11 @@ def says(peer: Peer) -> Says:
 
 def names_of(workspace: Workspace) -> list[str]:
     """The names by which `run_on_host` can mean this machine."""
-    machine = socket.gethostname()
     try:
         others = read_settings(workspace).local_hosts
     except InvalidDefinitions:
         others = ()
-    return sorted({name.casefold() for name in (machine, machine.partition(".")[0], *others)} - {HERE})
+    return sorted(names_of_machine(socket.gethostname(), others) - {HERE})
 
 
 def lock_identity(workspace: Workspace) -> str:

@@ -11,6 +11,7 @@ from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import Engine, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from easytask_tui.config.secrets import STORE_SCHEMES
 from easytask_tui.store.database import StoreAway, StoreError
 
 # The scheduler's loop waits for these, so a machine that has gone must be noticed soon. The URL may give others.
@@ -34,7 +35,7 @@ class _WithoutNul(StrDumperUnknown):
 class Postgres:
     def __init__(self, url: str) -> None:
         try:
-            if not url.startswith(("postgresql://", "postgres://")) or url.partition("?")[0].count("@") > 1:
+            if not url.startswith(STORE_SCHEMES) or url.partition("?")[0].count("@") > 1:
                 raise psycopg.ProgrammingError
             self.url, self._options = url, _DEFAULTS | conninfo_to_dict(url)
             if re.search(
