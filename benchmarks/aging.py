@@ -32,6 +32,7 @@ from easytask_tui.service.presence import probe
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery
 from easytask_tui.store.writer import Extras, Writer
+from screenshots import keyboard
 
 MOST = 2.0  # times as long
 TRIES = 3
@@ -92,7 +93,7 @@ def screen(action: str | None, keys: list[str], folder: Path) -> float:
     async def opening() -> float:
         began = time.process_time()
         app = prepare_console(Workspace(folder), watch=True)
-        async with app.run_test(size=(120, 40)) as pilot:
+        async with keyboard.running(app, (120, 40)) as pilot:
 
             async def settle() -> None:
                 await pilot.pause()

@@ -5,10 +5,23 @@ seconds if a thread is busy. These wait only until the app has handled the key.
 """
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from textual.app import App
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
+from textual.pilot import Pilot
+
+
+@asynccontextmanager
+async def running(app: App, size: tuple[int, int]) -> AsyncIterator[Pilot]:
+    """A real exit cancels the workers and then removes the screens. Textual's `run_test` does the reverse."""
+    async with app.run_test(size=size) as pilot:
+        try:
+            yield pilot
+        finally:
+            app.workers.cancel_all()
 
 
 async def press(app: App, *keys: str) -> None:

@@ -47,7 +47,7 @@ async def picture(scene: Scene, home: Path) -> str:
     with patch.dict(os.environ, HOME=str(home)):
         os.environ.pop("NO_COLOR", None)
         app = ConsoleApp(live, *powers, look=scene.look)
-        async with app.run_test(size=scene.size):
+        async with keyboard.running(app, scene.size):
             await _until_all_is_read(app)
             await live.read_files()
             for key in scene.keys.split():

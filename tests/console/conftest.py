@@ -82,7 +82,7 @@ class Seat:
 
 @asynccontextmanager
 async def seated_at(app, size):
-    async with app.run_test(size=size):
+    async with keyboard.running(app, size):
         await eventually(lambda: app.live.presence and app.live.loaded, "the console")
         await keyboard.settle(app)
         yield Seat(app)
