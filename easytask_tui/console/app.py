@@ -2,6 +2,7 @@
 
 import errno
 import os
+import sys
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from inspect import isawaitable
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 from rich.console import RenderableType
 from rich.text import Text
 from textual import events
+from textual.app import App
 from textual.binding import Binding, BindingType
 
 from easytask_tui.config.workspace import WorkspaceError
@@ -32,7 +34,6 @@ from easytask_tui.console.personal.themes import look_for
 from easytask_tui.console.prompt import Prompt, key_of
 from easytask_tui.console.screens import SCREENS
 from easytask_tui.console.text import lines_of
-from easytask_tui.console.textual_internals import AppThatHidesLocals
 from easytask_tui.engine.model.events import Remedy
 from easytask_tui.service.client import Sender
 from easytask_tui.service.presence import SchedulerStatus
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
 _ALWAYS = {"ctrl+c": "quit", "ctrl+q": "quit", "ctrl+z": "suspend_process"}  # whatever is in front
 
 
-class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
+class ConsoleApp(terminal.HasTerminal, App[ExitChoice]):
     TITLE = "easytask"
     CSS_PATH: ClassVar = [f"{part}/{part}.tcss" for part in ("frame", "grid", "detail", "audit", "dialogs")]
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -71,7 +72,9 @@ class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
         use_keys(ACTIONS, self.preferences.keys)
         self._use_look(look or self._look_for(self.preferences.theme))
         self.animation_level = "none"
-        self.has_crashed = False
+        # Textual's own report of a crash prints local variables, which may hold secrets.
+        self.error_console.quiet = True
+        self.crash_report: list[RenderableType] = []
         self._event_sender = sender
         self._lifecycle = SchedulerLifecycle(self, embedding)
         self.add_mode(self.DEFAULT_MODE, self._new_grid)
@@ -91,9 +94,16 @@ class ConsoleApp(terminal.HasTerminal, AppThatHidesLocals[ExitChoice]):
         self.run_worker(self.live.follow_files())
 
     def panic(self, *renderables: RenderableType) -> None:
-        """Textual leaves the exit code at 0 when its input thread fails."""
-        self.has_crashed = True
+        self.crash_report += renderables
         super().panic(*renderables)
+
+    def bell(self) -> None:
+        """Textual rings it while it handles an error that nothing caught, and tells the app in no other way."""
+        if sys.exception():
+            from rich.traceback import Traceback  # it imports Pygments
+
+            self.crash_report.append(Traceback(width=None))
+        super().bell()
 
     def on_unmount(self) -> None:
         self.live.close()

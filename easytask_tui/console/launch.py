@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from zoneinfo import ZoneInfo
 
+from rich.console import Console
+
 from easytask_tui.config import machine_zone
 from easytask_tui.config.settings import Settings, read_settings
 from easytask_tui.config.workspace import Workspace, WorkspaceError
@@ -42,10 +44,11 @@ def open_console(
             try:
                 app.run(mouse=app.preferences.mouse, loop=loop)
             finally:
+                _report_crash(app)
                 _finish(app, exit_watcher)
     if app.embedding:
         app.embedding.check_ending()
-    if app.return_code or app.has_crashed:
+    if app.return_code or app.crash_report:  # Textual leaves the code at 0 when its input thread fails
         raise WorkspaceError("the console ended on an error.")
 
 
@@ -122,6 +125,13 @@ def _finish(app: ConsoleApp, exit_watcher: ExitWatcher) -> None:
         embedding.stop()
     if choice:
         _say(choice.value)
+
+
+def _report_crash(app: ConsoleApp) -> None:
+    """Later errors follow from the first."""
+    if app.crash_report:
+        with suppress(OSError):
+            Console(stderr=True).print(app.crash_report[0])
 
 
 def _say(message: str) -> None:

@@ -1,26 +1,14 @@
-"""All that the console uses of Textual beyond its public interface. It is why Textual's version has an upper limit.
+"""Two faults of Textual that its public interface cannot mend.
 
-To raise that limit, check that each of these three is still needed, and run `tests/console/test_launch.py`.
+Neither remedy calls or reads anything private. If a later Textual has other names, they do nothing, and
+`tests/console/test_launch.py` shows whether the faults are still there.
 """
 
 import codecs
 from collections.abc import Callable
-from typing import TypeVar
 
-from textual.app import App
 from textual.drivers import linux_driver
 from textual.screen import Screen
-
-_Result = TypeVar("_Result")
-
-
-class AppThatHidesLocals(App[_Result]):
-    """Textual's report of a crash prints local variables, which may hold secrets. No setting turns that off."""
-
-    def _fatal_error(self) -> None:
-        from rich.traceback import Traceback
-
-        self.panic(Traceback(width=None))
 
 
 class ScreenThatRestsUnderDialogs(Screen[None]):
@@ -30,7 +18,6 @@ class ScreenThatRestsUnderDialogs(Screen[None]):
         super()._compositor_refresh()
         if not self.is_active:
             self._repaint_required = False
-            self._exchange_repaint_regions()
 
 
 def ignore_bytes_that_are_not_utf8() -> None:

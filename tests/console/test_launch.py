@@ -277,4 +277,6 @@ def test_a_byte_that_is_not_utf8_is_ignored(make_workspace, terminal):
 def test_a_crash_while_reading_keys_is_a_failure(make_workspace, terminal):
     place = make_workspace({"name": "tick", "cmd": "true"})
     faulty = FAULTY.format("app.terminal.Driver.run_input_thread")
-    assert terminal([sys.executable, "-c", faulty, "-C", place.root, "watch"]).exit_code() == 1
+    screen = terminal([sys.executable, "-c", faulty, "-C", place.root, "watch"])
+    assert screen.exit_code() == 1
+    assert b"ZeroDivisionError" in screen.received
