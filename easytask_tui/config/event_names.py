@@ -1,4 +1,4 @@
-"""The command of each event that an operator may send, and its name in the API."""
+"""Each event that an operator may send: its word in roles and after `easytask events`, and its name in the API."""
 
 COMMANDS = {
     "force-run": "FORCE_RUN_TASK",
@@ -16,7 +16,7 @@ COMMANDS = {
     "approve": "APPROVE_TASK",
     "reject": "REJECT_TASK",
     "note": "NOTE",
-    "ack": "ACKNOWLEDGE",
+    "ack": "ACKNOWLEDGE",  # it is `easytask ack`: `events ack` is EasyTask's command that prints an answer
     "refresh-task": "REFRESH_TASK_DEFINITION",
     "refresh-group": "REFRESH_TASK_GROUP_DEFINITION",
     "refresh-graph": "REFRESH_GRAPH",

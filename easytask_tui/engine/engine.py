@@ -287,7 +287,7 @@ class Engine:
 
     def _decide(self, event: Event) -> Answer:
         try:
-            event = event if event.verb is Verb.ACKNOWLEDGE else resolved(self.board, event)
+            event = resolved(self.board, event) if event.names_work else event
             if event.verb in _OTHERS:
                 return _OTHERS[event.verb](self.board, event)
             event, self.board.not_cleared = repeat_options.with_full_names(self.board, event), {}

@@ -23,7 +23,7 @@ from easytask_tui.engine.explain.files import about_earlier_files
 from easytask_tui.engine.explain.phrases import some
 from easytask_tui.engine.model.attempts import Launch, Report, Stop, WaitsForDisk, Worker
 from easytask_tui.engine.model.changes import Changes
-from easytask_tui.engine.model.events import Adhoc, Answer, Event, Refused, Verb
+from easytask_tui.engine.model.events import Adhoc, Answer, Event, Refused
 from easytask_tui.engine.model.policy import Policy
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.runners.files import is_a_look
@@ -445,7 +445,7 @@ class Scheduler:
         answer = self.engine.submit(event, time.time())
         if answer.accepted and isinstance(event, Adhoc) and event.job:
             self.buffer.unstored.definitions.append(event.job)
-        if answer.accepted and answer.target and answer.run_id and event.verb is not Verb.ACKNOWLEDGE:
+        if answer.accepted and answer.target and answer.run_id and event.names_work:
             self.engine.serve_also(answer.target.partition("/")[0])
         self._woken.set()  # there may be a new timer to sleep for
         return answer

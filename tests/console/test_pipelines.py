@@ -90,7 +90,7 @@ async def test_an_item_that_has_failed_shows_on_its_member_while_the_others_run(
 async def test_an_item_that_is_an_object_goes_by_its_name(staged):
     items = [json.dumps({"rows": 5, "name": name}) for name in ("zürich", "oslo")]
     run = staged(group(parts=task(), load=task(depends_on="parts", for_each="${V:parts.all}"))).force("job")
-    run.exits("parts", all=f"[{', '.join(items)}]")
+    run.exits("parts", publishes={"all": f"[{', '.join(items)}]"})
     real = next(name for name in run.live if "rich" in name)
     run.exits(real, 1)
     async with run.operated() as seat:

@@ -33,8 +33,8 @@ def test_it_opens_a_run_for_the_same_date_and_time_and_ends_as_that_does(play):
 def test_it_publishes_what_the_final_steps_do(play):
     job = group("job", eu={"call": "export"}, report=after("S:eu", env={"ROWS": "${V:eu.rows}"}))
     run = play(EXPORT, job).force()
-    run.finish("dump", rows="1", early="x")
-    run.finish("send", rows="7")
+    run.finish("dump", publishes={"rows": "1", "early": "x"})
+    run.finish("send", publishes={"rows": "7"})
     assert run.launches[-1].values == {"V:eu.rows": "7"}
     assert run.runs("job")[0].tasks["eu"].values == {"rows": "7"}
 
@@ -44,7 +44,7 @@ def test_each_item_gets_a_chain_of_its_own(play):
     run = play(
         EXPORT | {"max_runs": 3}, group("job", list=task(cmd="list"), each=step | {"dependency": "S:list"})
     )
-    run.force().finish("list", all="a b c")
+    run.force().finish("list", publishes={"all": "a b c"})
     assert regions(run) == ["a", "b", "c"]
     run.finish("dump")
     assert run.running() == ["dump", "dump", "send"]
@@ -55,7 +55,7 @@ def test_each_item_gets_a_chain_of_its_own(play):
 def test_with_takes_dates_and_published_values(play):
     step = {"call": "export", "dependency": "S:pick", "with": {"region": "${V:pick.area}-${E:YYYYMMDD}"}}
     run = play(EXPORT, group("job", pick=task(cmd="pick"), eu=step)).force()
-    run.finish("pick", area="north")
+    run.finish("pick", publishes={"area": "north"})
     assert regions(run) == ["north-20270104"]
 
 

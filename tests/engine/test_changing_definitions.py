@@ -78,7 +78,7 @@ def watching(wait_for):
 def test_a_waiting_sensor_that_is_changed_to_a_file_sensor_looks_for_the_file(start):
     run = settled(start(up("09:00"), watching("S:up/load")), "06:10")
     run.load(up("09:00"), watching({"file": "in.csv"}))
-    run.exits("wait", file="in.csv")
+    run.exits("wait", publishes={"file": "in.csv"})
     assert states(work(run), "wait", "report") == [S, S]
 
 

@@ -53,7 +53,7 @@ BRANCH = group(
 )
 def test_a_value_picks_a_branch_and_the_join_follows(play, rows, taken):
     run = play(BRANCH).force()
-    run.exits("count", rows=rows)
+    run.exits("count", publishes={"rows": rows})
     run.finish_all()
     assert (run.launched(), run.state("job")) == (["count", taken, "join"], State.SUCCESS)
 
@@ -61,10 +61,10 @@ def test_a_value_picks_a_branch_and_the_join_follows(play, rows, taken):
 @pytest.mark.parametrize(("values", "said"), [({}, "no value"), ({"rows": "NaN"}, "not a number")])
 def test_an_answer_that_hangs_on_an_unusable_value_is_rejected(play, values, said):
     run = play(BRANCH).force()
-    run.exits("count", **values)
+    run.exits("count", publishes=values)
     assert (run.state("big"), said in run.row("big").reason) == (State.REJECTED, True)
     run.send(Verb.RERUN_TASK, "count")
-    run.exits("count", rows="5")
+    run.exits("count", publishes={"rows": "5"})
     assert (run.state("big"), run.state("small")) == (State.SKIPPED, State.RUNNING)
 
 
@@ -80,7 +80,7 @@ def test_an_answer_that_hangs_on_an_unusable_value_is_rejected(play, values, sai
 )
 def test_only_a_value_that_matters_must_be_there(play, dependency, state):
     run = play(group(x=task(), y=task(), z=after(dependency))).force()
-    run.exits("x", n="07")
+    run.exits("x", publishes={"n": "07"})
     run.exits("y")
     assert run.state("z") is State[state]
 
@@ -88,13 +88,13 @@ def test_only_a_value_that_matters_must_be_there(play, dependency, state):
 @pytest.mark.parametrize(("code", "state"), [(1, State.BLOCKED), (99, State.SKIPPED)])
 def test_a_comparison_on_a_task_that_did_not_succeed(play, code, state):
     run = play(group(x=task(skip_exit_code=99), y=after("V:x.n > 1"))).force()
-    run.exits("x", code=code, n="5")
+    run.exits("x", code=code, publishes={"n": "5"})
     assert run.state("y") is state
 
 
 def test_an_env_that_needs_a_missing_value_is_rejected(play):
     run = play(group(x=task(), y=after("S:x", env={"N": "${V:x.n}"}))).force()
-    run.exits("x", other="1")
+    run.exits("x", publishes={"other": "1"})
     assert (run.state("y"), run.launched()) == (State.REJECTED, ["x"])
 
 

@@ -50,8 +50,8 @@ def test_a_step_forced_past_what_it_waits_for_is_stale_once_that_succeeds(start,
 @pytest.mark.parametrize(("parts", "is_stale"), [("eu us", True), ("", False)])
 def test_a_member_skipped_for_an_empty_list_is_stale_only_if_it_would_now_run(start, parts, is_stale):
     run = start(group(**LISTED)).force()
-    run.exits("list", parts="")
-    run.force("list").exits("list", parts=parts)
+    run.exits("list", publishes={"parts": ""})
+    run.force("list").exits("list", publishes={"parts": parts})
     assert (run.state("load"), run.row("load").stale) == (K, is_stale)
     if is_stale:
         settled(run).send(Verb.RERUN_TASK, "job")
@@ -94,8 +94,8 @@ def test_a_failed_item_that_is_marked_skipped_passes_on_no_value(start):
     run = start(
         group(each=task(for_each=["x", "y"]), total=after("S:each", env={"N": "${V:each.n}"}))
     ).force()
-    run.exits("job/each[x]", 1, n="1")
-    run.exits("job/each[y]", n="2")
+    run.exits("job/each[x]", 1, publishes={"n": "1"})
+    run.exits("job/each[y]", publishes={"n": "2"})
     run.send(Verb.MODIFY_TASK_STATUS, "each[x]", status=K)
     assert '"1"' not in run.live["job/total"].values["V:each.n"]
 
@@ -103,8 +103,8 @@ def test_a_failed_item_that_is_marked_skipped_passes_on_no_value(start):
 def test_a_value_from_further_up_is_an_input_even_past_a_skip(start):
     use = task(depends_on="branch", run_if="none_failed", env={"N": "${V:count.n}"})
     run = start(group(count=task(), branch=after("F:count"), use=use)).force()
-    run.exits("count", n="1")
-    work(run).force("count").exits("count", n="2")
+    run.exits("count", publishes={"n": "1"})
+    work(run).force("count").exits("count", publishes={"n": "2"})
     assert stale(run) == {"job", "job/use"}
 
 

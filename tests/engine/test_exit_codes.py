@@ -41,7 +41,7 @@ def test_it_is_known_once_the_task_has_ended_with_one(play, fields, code, expect
 
 def test_a_published_key_of_that_name_wins(play):
     game = begin(play)
-    game.exits("a", 0, exit_code="4")
+    game.exits("a", 0, publishes={"exit_code": "4"})
     assert states(game) == ["RUNNING", "SKIPPED", "SKIPPED"]
 
 

@@ -21,7 +21,7 @@ def pipeline(fields=None, **load):
 def listed(play, parts="eu us apac", *, stored=False, **load):
     run = play(pipeline(**load), stored=stored).force()
     run.launched()
-    run.exits("list", parts=parts)
+    run.exits("list", publishes={"parts": parts})
     return run
 
 
@@ -51,7 +51,7 @@ def test_each_distinct_item_is_a_task_run_and_dependents_wait_for_all(play, part
     run.restart()
     for place, item in enumerate(items):
         assert (run.state("load"), run.row("load").done, run.row("job").total) == (State.RUNNING, place, 3)
-        run.exits(f"load[{item}]", rows=str(place))
+        run.exits(f"load[{item}]", publishes={"rows": str(place)})
     assert run.launched() == [*(f"load[{item}]" for item in items), "merge"]
     rows = json.loads(run.runs("job")[0].tasks["load"].values["rows"])
     assert rows[: len(items)] == [str(each) for each in range(len(items))]
@@ -117,7 +117,7 @@ def test_when_its_input_is_replaced_the_list_is_read_again_and_every_item_runs(p
     for event in events:
         run.send(*event)
     run.restart()
-    run.exits("list", parts="eu latam")
+    run.exits("list", publishes={"parts": "eu latam"})
     run.finish_all()
     assert run.launched() == ["list", "load[eu]", "load[latam]", "merge"]
     assert item_rows(run) == {"load[eu]": "SUCCESS", "load[latam]": "SUCCESS"}
@@ -128,7 +128,7 @@ def test_an_input_that_is_replaced_while_a_rerun_waits_counts_too(play):
     run = with_us_failed(play)
     run.send(Verb.HOLD, "load")
     run.send(Verb.RERUN_TASK, "load")
-    run.force("list").exits("list", parts="eu us apac")
+    run.force("list").exits("list", publishes={"parts": "eu us apac"})
     run.send(Verb.RELEASE, "load")
     assert run.launched() == ["list", *ALL]
 
@@ -211,7 +211,7 @@ def test_one_approval_covers_every_item(play):
 
 def test_the_member_waits_once_and_its_items_get_the_file(play):
     run = listed(play, wait_for={"file": "in/*.csv"}, stored=True)
-    run.exits("load", file="in/a.csv")
+    run.exits("load", publishes={"file": "in/a.csv"})
     run.restart()
     assert run.launched() == ["load", *ALL]
     assert {(launch.file, launch.awaited) for launch in run.live.values()} == {("in/a.csv", None)}
@@ -248,7 +248,7 @@ def test_a_simulation_takes_the_list_from_its_assumptions(play):
 
 def test_a_groups_time_limit_stops_its_items(play):
     run = play(pipeline({"max_run_time": "1h"}, max_parallel=1)).force()
-    run.exits("list", parts="eu us")
+    run.exits("list", publishes={"parts": "eu us"})
     run.until("09:01")
     run.dies("load[eu]")
     assert run.launched() == ["list", "load[eu]"] and run.state("job") in BAD
@@ -259,7 +259,7 @@ def collecting(play, parts, **options):
     merge = task(depends_on="load", run_if="none_failed", env={"ROWS": "${V:load.rows}"})
     load = after("S:list", for_each="${V:list.parts}", skip_exit_code=99)
     run = play(group(list=task(), load=load, merge=merge), **options).force()
-    run.exits("list", parts=parts)
+    run.exits("list", publishes={"parts": parts})
     return run
 
 
@@ -269,9 +269,9 @@ def collected(run):
 
 def test_an_equal_item_runs_once_and_has_an_entry_for_each_place(play):
     run = collecting(play, "[100, 250, 100]", stored=True)
-    run.exits("load[100]", rows="a")
+    run.exits("load[100]", publishes={"rows": "a"})
     run.restart()
-    run.exits("load[250]", rows="b")
+    run.exits("load[250]", publishes={"rows": "b"})
     assert collected(run) == ["a", "b", "a"]
     assert run.row("load").reason == "2 items (3 in the list; equal items run once)"
 
@@ -280,10 +280,10 @@ def test_results_come_in_the_order_of_the_new_list_with_null_where_there_is_none
     run = collecting(play, "a b")
     run.finish_all()
     run.send(Verb.RERUN_TASK, "list", downstream=True)
-    run.exits("list", parts="z a b c")
+    run.exits("list", publishes={"parts": "z a b c"})
     for item in "bz":
-        run.exits(f"load[{item}]", rows=item)
-    run.exits("load[a]", 99, rows="skipped")
+        run.exits(f"load[{item}]", publishes={"rows": item})
+    run.exits("load[a]", 99, publishes={"rows": "skipped"})
     run.exits("load[c]")
     assert collected(run) == ["z", None, "b", None]
 
@@ -299,7 +299,7 @@ def test_a_collector_gets_an_array_though_no_item_succeeded(play, parts, results
 
 def test_a_key_that_no_successful_item_published_is_missing(play):
     run = collecting(play, "a")
-    run.exits("load[a]", rowz="1")
+    run.exits("load[a]", publishes={"rowz": "1"})
     assert run.state("merge") is State.REJECTED
 
 
@@ -307,13 +307,13 @@ def test_items_made_from_collected_results_keep_their_places(play):
     first, second = task(for_each=["a", "b", "c"]), after("S:first", for_each="${V:first.out}")
     merge = after("S:load", env={"ROWS": "${V:load.rows}"})
     run = play(group(first=first, load=second, merge=merge), stored=True).force()
-    run.exits("first[a]", out="x")
+    run.exits("first[a]", publishes={"out": "x"})
     run.exits("first[b]")
-    run.exits("first[c]", out="y z")
+    run.exits("first[c]", publishes={"out": "y z"})
     run.restart()
     assert list(run.live) == ["job/load[x]", "job/load[y z]"]
     for item in ("x", "y z"):
-        run.exits(f"load[{item}]", rows=item)
+        run.exits(f"load[{item}]", publishes={"rows": item})
     assert collected(run) == ["x", None, "y z"]
 
 

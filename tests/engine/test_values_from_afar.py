@@ -20,9 +20,10 @@ def hours(run, *marks):
     for mark in marks:
         run.until(run.now // 3600 * 3600 + 3601)
         seen.append(given(run))
-        run.exits("load", mark, mark="spoilt") if isinstance(mark, int) else run.exits(
-            "load", **({"mark": mark} if mark else {})
-        )
+        if isinstance(mark, int):
+            run.exits("load", mark, publishes={"mark": "spoilt"})
+        else:
+            run.exits("load", publishes={"mark": mark} if mark else {})
     return seen
 
 
@@ -37,7 +38,7 @@ def test_a_rerun_gets_what_came_before_it_and_a_force_goes_on_from_the_last_run(
     run.restart()
     run.send(Verb.RERUN_TASK, "load", at="10:00")
     assert given(run) == "a"
-    run.exits("load", mark="b")
+    run.exits("load", publishes={"mark": "b"})
     run.force("load")
     assert given(run) == "c"
 
@@ -48,14 +49,14 @@ def test_each_set_of_parameters_has_its_own(play):
         run.restart(run.now + 86_400)
         run.force("load", params={"region": region})
         assert given(run) == before
-        run.exits("load", mark=region)
+        run.exits("load", publishes={"mark": region})
 
 
 def test_each_item_has_its_own(play):
     run = play(group("job", HOURLY, load=task(for_each=["x", 'y"'], **SINCE)), stored=True)
     run.until("09:01")
     for item in ("x", 'y"'):
-        run.exits(f"load[{item}]", mark=item.upper())
+        run.exits(f"load[{item}]", publishes={"mark": item.upper()})
     run.restart()
     run.until("10:01")
     assert [each.values["V:load.mark previous"] for each in run.launches[-2:]] == ["X", 'Y"']
@@ -67,7 +68,7 @@ def test_it_waits_for_an_earlier_run_that_is_running(play):
     )
     run.until("10:01")
     assert run.running() == ["load", "other", "other"]
-    run.finish("load", mark="a")
+    run.finish("load", publishes={"mark": "a"})
     assert given(run) == "a"
 
 
@@ -79,7 +80,7 @@ def test_todays_trigger_waits_for_a_backfill_of_earlier_dates(play):
     while run.live:
         (launch,) = run.live.values()
         seen.append((launch.run_date.day, given(run)))
-        run.exits("load", mark=str(launch.run_date.day))
+        run.exits("load", publishes={"mark": str(launch.run_date.day)})
     assert seen == [(1, ""), (2, "1"), (3, "2"), (4, "3")]
 
 
@@ -105,15 +106,15 @@ def test_a_follower_reads_a_value_of_its_upstream_however_far_up(play):
         single("down", after="S:mid", env={"A": "${V:up/count.rows}", "B": "${V:mid.word}"}),
         stored=True,
     )
-    run.force("up").exits("count", rows="7")
+    run.force("up").exits("count", publishes={"rows": "7"})
     run.restart()
-    run.exits("mid", word="x")
+    run.exits("mid", publishes={"word": "x"})
     assert run.launches[-1].values == {"V:up/count.rows": "7", "V:mid.word": "x"}
 
 
 def test_a_list_may_come_from_another_job(play):
     run = play(single("up"), group("down", {"after": "S:up"}, each=task(for_each="${V:up.parts}")))
-    run.force("up").exits("up", parts="a b")
+    run.force("up").exits("up", publishes={"parts": "a b"})
     assert list(run.live) == ["down/each[a]", "down/each[b]"]
 
 
@@ -123,7 +124,7 @@ def test_a_missing_value_of_another_job_is_repaired_from_there(play):
     assert run.state("down") is State.REJECTED
     remedy = run.why("down").root.remedy
     run.send(remedy.verb, remedy.target, **remedy.options)
-    run.exits("up", rows="1")
+    run.exits("up", publishes={"rows": "1"})
     assert given(run, "V:up.rows") == "1"
 
 

@@ -52,7 +52,7 @@ def test_waiting_is_no_start_and_takes_none_of_the_commands_time(play):
 
 def test_the_file_that_was_found_reaches_every_attempt_and_what_follows(play):
     run = play(group(a=task(wait_for=FEED, retry_attempts=1), b=after("S:a", env={"F": "${V:a.file}"})))
-    run.force().exits("a", file="/in/feed")
+    run.force().exits("a", publishes={"file": "/in/feed"})
     run.exits("a", 1)
     assert run.live["job/a"].file == "/in/feed"
     run.exits("a")

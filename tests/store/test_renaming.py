@@ -90,7 +90,7 @@ def test_a_sensor_goes_on_waiting_and_a_question_stands(play):
         return single(up, tid=1), group(**members)
 
     run = play(*jobs("up", "a"), stored=True).force()
-    run.exits("a", n="7")
+    run.exits("a", publishes={"n": "7"})
     attempt = run.row("wait").attempt_key
     run.reload(*jobs("top", "first"))
     run.send(Verb.APPROVE_TASK, "pay")

@@ -158,16 +158,17 @@ class Play:
         self.engine.step([Ended(self.live.pop(name).key, self.now, how, code, **facts)], self.now)
         self._collect()
 
-    def exits(self, name, code=0, **values):
-        self.ends(name, Ending.EXITED, code, values=values)
+    def exits(self, name, code=0, publishes=None):
+        self.ends(name, Ending.EXITED, code, values=publishes or {})
 
     def running(self):
         """The commands, oldest first."""
         return [launch.task.cmd for launch in self.live.values()]
 
-    def finish(self, command, code=0, **values):
+    def finish(self, command, code=0, publishes=None):
         """Ends a command that is known by its text."""
-        self.exits(next(name for name, each in self.live.items() if each.task.cmd == command), code, **values)
+        name = next(name for name, each in self.live.items() if each.task.cmd == command)
+        self.exits(name, code, publishes)
 
     def dies(self, name):
         assert self.full_name(name) in self.stopping

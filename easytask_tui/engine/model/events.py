@@ -67,6 +67,7 @@ class Event:
 
     verb: ClassVar[Verb]
     aimed_at: ClassVar[frozenset[str]]  # the options that `target` and `which` come from
+    names_work: ClassVar[bool] = True  # its target, if any, is the name of a task or a group
     kinds: ClassVar[dict[Verb, type["Event"]]] = {}
 
     actor: str
@@ -152,7 +153,7 @@ class Release(Event, verb=Verb.RELEASE, aimed_at=_A_TARGET):
 
 
 class Acknowledge(Event, verb=Verb.ACKNOWLEDGE, aimed_at=_A_TARGET):
-    """Its target is the id of a problem."""
+    names_work = False  # its target is the id of a problem
 
     all: bool = False
 

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from easytask_tui.config.settings import Settings, with_secrets
 from easytask_tui.config.workspace import Workspace, WorkspaceError
 from easytask_tui.definitions.catalogue import Catalogue
-from easytask_tui.engine.model.events import Answer, Event, Verb
+from easytask_tui.engine.model.events import Answer, Event
 from easytask_tui.engine.simulate.preview import Preview, preview
 from easytask_tui.schedule.days import Instant
 from easytask_tui.service import engine_copy, presence, renaming, server
@@ -137,6 +137,8 @@ class _DryRuns(ReadSet):
 
 def _jobs_needed(reader: Reader, requests: Sequence[EventRequest]) -> list[str] | None:
     """None is all of them."""
-    if any(each.event in (*reload_plan.VERBS, Verb.ACKNOWLEDGE) or not each.all_targets for each in requests):
-        return None
+    for each in requests:
+        names_jobs = each.all_targets and Event.kinds[each.event].names_work
+        if each.event in reload_plan.VERBS or not names_jobs:
+            return None
     return engine_copy.jobs_of(reader, [target for each in requests for target in each.all_targets])
