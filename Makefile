@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 OLDEST := .venv-oldest
+# More than there are cores, since many tests spend their time waiting for a server or a timer.
+WORKERS ?= $(shell expr 2 \* $$(nproc))
 
 .PHONY: demo test test-oldest lint bench docs screenshots soak
 
@@ -10,11 +12,11 @@ demo: .venv/.installed
 # Tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile the source again.
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q easytask_tui
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n $(WORKERS) --dist worksteal
 
 test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/bin/python -m compileall -q easytask_tui
-	$(OLDEST)/bin/pytest $(or $(ARGS),-n auto --dist worksteal)
+	$(OLDEST)/bin/pytest $(or $(ARGS),-n $(WORKERS) --dist worksteal)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
