@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from benchmarks import console, growth, hosts, peers, postgres, product, remote, scale, watching
+from benchmarks import console, everyday, growth, hosts, peers, postgres, product, remote, scale, watching
 from benchmarks.processes import timed
 from benchmarks.report import Report
 from benchmarks.workloads import CHAIN, FAN_OUT, Graph
@@ -113,6 +113,7 @@ SECTIONS = {
     "backfill": backfill,
     "scale": lambda report, _: scale.measure(report),
     "million": lambda report, _: scale.million(report),
+    "everyday": lambda report, _: everyday.measure(report),
     "growth": lambda report, _: growth.measure(report),
     "postgres": lambda report, _: postgres.measure(report),
     "remote": lambda report, _: remote.measure(report),
