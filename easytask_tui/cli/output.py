@@ -75,7 +75,7 @@ def print_data(data: Any, form: Format) -> None:
         records = [each if isinstance(each, Mapping) else {"text": each} for each in listed]
         print_csv(records, list(dict.fromkeys(key for each in records for key in each)))
     elif form is Format.JSON and isinstance(data, list) and data:
-        # One record a line suits grep, and is written several times faster than indented JSON.
+        # One record a line suits grep.
         print("[\n  " + ",\n  ".join(map(json.dumps, data)) + "\n]")
     elif form is Format.JSON:
         print(json.dumps(data, indent=2))

@@ -13,8 +13,6 @@ class Success(Enum):
     STALE = rows.STALE
     BYPASSED = rows.BYPASSED
 
-    __hash__ = object.__hash__  # quick, like State's: it is a key in every count
-
 
 Shown: TypeAlias = State | Success
 

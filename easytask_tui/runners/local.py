@@ -169,7 +169,6 @@ class LocalAttempts:
             for key in dict.fromkeys(os.read(fifo, _PIPE_CAPACITY).decode(errors="replace").splitlines()):
                 if attempt := self._attempts.get(key):
                     self._check(attempt)
-        self._deliver()  # now, which saves a turn of the loop
 
     async def _poll(self) -> None:
         """Finds what notifications cannot: a missed notification, a dead supervisor, a lost order."""

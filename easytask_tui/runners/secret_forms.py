@@ -162,7 +162,6 @@ def _encoded_form(text: str, unbroken: int, ends: Iterable[str] = ()) -> SecretF
     return SecretForm(_LETTERS_AND_DIGITS.findall(text[:unbroken].encode()), steps, longest)
 
 
-@lru_cache(maxsize=128)
 def _encoded_spellings(character: str) -> Step:
     if character not in _FOR_URLS:
         return (character.encode(),)

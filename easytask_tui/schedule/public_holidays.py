@@ -57,7 +57,7 @@ def built_in_names() -> list[str]:
     return list(_codes())
 
 
-@cache
+@cache  # a restart asks for each job that has a calendar
 def _codes() -> dict[str, str]:
     # The package's own listing functions import every country, which takes most of a second.
     from holidays.registry import COUNTRIES, FINANCIAL

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import time
-from functools import cache, lru_cache
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from easytask_tui.config import dates, placeholders
@@ -197,7 +197,7 @@ def zone_name(value: object) -> str:
     return _known_zone(label(value))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=1024)  # ZoneInfo keeps only eight, and reads the others from disk again
 def _known_zone(written: str) -> str:
     try:
         ZoneInfo(written)
@@ -209,10 +209,7 @@ def _known_zone(written: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _zone_remedy(written: str) -> str:
-    return did_you_mean(written, _all_zones()) or 'Use an IANA name, such as "Europe/London".'
-
-
-_all_zones = cache(available_timezones)
+    return did_you_mean(written, available_timezones()) or 'Use an IANA name, such as "Europe/London".'
 
 
 def template(value: object, *, may_read_values: bool = False) -> str:

@@ -45,8 +45,6 @@ _OVERHEAD = 8
 class YamlObject(Object):
     """Its `spans` also have the keys that `<<` brings, placed where their anchor writes them."""
 
-    __slots__ = ("is_block", "merged", "written")
-
     def __init__(self, lines: LineNumbers, start: int, is_block: bool) -> None:
         super().__init__(lines, start)
         self.is_block = is_block
@@ -59,8 +57,6 @@ class YamlObject(Object):
 
 
 class YamlArray(Array):
-    __slots__ = ("is_block",)
-
     def __init__(self, lines: LineNumbers, start: int, is_block: bool) -> None:
         super().__init__(lines, start)
         self.is_block = is_block

@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 from contextlib import suppress
-from functools import lru_cache
 
 _SHELL_WORDS = re.compile(
     "cd|if|then|else|elif|fi|for|while|until|do|done|case|esac|exec|exit|export|set|unset|umask|ulimit|command"
@@ -14,7 +13,6 @@ _SHELL_WORDS = re.compile(
 )
 _COMMON_USERS = {"root", "www-data", "nobody", "apache", "nginx", "postgres", "mysql"}
 _BARE = re.compile(r"\w[\w.-]*")
-_found = lru_cache(maxsize=4096)(shutil.which)
 
 
 def missing_programs(command: str, path: str) -> list[str]:
@@ -28,11 +26,11 @@ def missing_programs(command: str, path: str) -> list[str]:
             if is_first and _BARE.fullmatch(word) and not (word.isdigit() or _SHELL_WORDS.fullmatch(word)):
                 programs.append(word)
             is_first = word in ("&&", "||", ";", "|", "&") or (is_first and "=" in word)
-    return [program for program in dict.fromkeys(programs) if not _found(program, path=path)]
+    return [program for program in dict.fromkeys(programs) if not shutil.which(program, path=path)]
 
 
 def elsewhere(program: str) -> str | None:
-    return _found(
+    return shutil.which(
         program, path=f"/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin:{os.environ.get('PATH', '')}"
     )
 

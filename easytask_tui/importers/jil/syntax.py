@@ -7,7 +7,7 @@ named LOAD with one attribute. Text with no key continues a list, or is kept as 
 import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache, lru_cache
+from functools import cache
 
 from lark import Lark, Token
 
@@ -119,7 +119,6 @@ def _attributes(key: str, value: str) -> list[tuple[str, str]]:
     return [*found, (key, value[start:].strip())]
 
 
-@lru_cache(maxsize=1024)
 def _is_subcommand(key: str) -> bool:
     if _SUBCOMMAND.fullmatch(key) or _MEANT_AS_SUBCOMMAND.fullmatch(key):
         return True

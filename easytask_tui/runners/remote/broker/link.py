@@ -10,8 +10,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
-from functools import lru_cache
+from contextlib import suppress
 from queue import Empty, Full, Queue
 from typing import Any
 from uuid import uuid4
@@ -38,7 +37,6 @@ def replies_to(worker: str) -> str:
     return f"easytask.replies.{worker}"
 
 
-@lru_cache(maxsize=1024)
 def _exchange(name: str) -> kombu.Exchange:
     return kombu.Exchange(name, "fanout", durable=False, delivery_mode="transient")
 
@@ -119,10 +117,6 @@ class BrokerLink:
 
     def _send(self, connection: kombu.Connection) -> None:
         channel, checked_at = connection.default_channel, 0.0
-        if self.broker.kind != "amqp":
-            # Kombu makes a Redis client for each message, which costs more than sending it.
-            with channel.conn_or_acquire() as client:
-                channel.conn_or_acquire = lambda given=None: nullcontext(given or client)
         producer = kombu.Producer(channel, auto_declare=False)
         while not self._closed.is_set():
             pause = _CHECK_EVERY if self.is_connected else _FIRST_CHECKS_EVERY
