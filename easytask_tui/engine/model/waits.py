@@ -23,8 +23,6 @@ class Resource(Enum):
     CALENDAR = auto()  # this and the next stop only the run of a file
     FILE = auto()
 
-    __hash__ = object.__hash__  # much quicker than that of Enum, and every limit has one as its key
-
 
 class ForDependency(Fact):
     """Members for a task run, and other groups for a run."""
