@@ -35,6 +35,7 @@ screenshots: .venv/.installed-dev
 	$(BIN)/python -m screenshots.regenerate
 
 soak: .venv/.installed-dev
+	EASYTASK_SEARCH=5 $(BIN)/pytest -n auto --dist worksteal -m seeded
 	$(BIN)/python -m benchmarks.soak
 	$(BIN)/python -m benchmarks.soak --takeovers 100 --runs 20000 --calm 20
 	$(BIN)/python -m tests.referee --seeds 20000 --jobs 2

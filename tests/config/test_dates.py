@@ -11,6 +11,7 @@ from easytask_tui.config.validation.values import template
 from easytask_tui.schedule.business_days import BusinessDays
 from easytask_tui.schedule.calendars import Calendar, Holiday
 from easytask_tui.schedule.ordinals import BUSINESS_DAY, OrdinalDay
+from tests.support.seeds import seeded
 
 
 def with_dates(text, day, business_days, scheduled=None):
@@ -58,7 +59,7 @@ def test_a_date_that_cannot_be_read_is_an_error_and_not_a_variable(form):
         template(f"${{E:{form}}}")
 
 
-@pytest.mark.parametrize("seed", range(25))
+@seeded(25)
 def test_business_days_agree_with_numpy(seed):
     rng, first = random.Random(seed), date(2027, 1, 1)
     calendars, holidays = [], []

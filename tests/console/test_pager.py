@@ -9,6 +9,7 @@ from easytask_tui.console.logs.file import STRIDE, ShownLog
 from easytask_tui.console.logs.pager import Pager, as_typed, text_of
 from easytask_tui.console.logs.search import CHUNK, LogSearch
 from easytask_tui.runners.files import AttemptFiles
+from tests.support.seeds import seeded
 
 
 @pytest.fixture
@@ -27,7 +28,7 @@ def random_text(seed):
     return "\n".join(["first", *lines, "last"])
 
 
-@pytest.mark.parametrize("seed", range(20))
+@seeded(20)
 def test_scrolling_either_way_shows_every_character_once(log, seed):
     text = random_text(seed)
     pager = Pager(log(text.encode()))

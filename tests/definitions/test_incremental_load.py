@@ -1,11 +1,10 @@
 import json
 import random
 
-import pytest
-
 from easytask_tui.config.workspace import Workspace
 from easytask_tui.definitions.incremental_load import read_again
 from easytask_tui.definitions.loader import read_workspace
+from tests.support.seeds import seeded
 
 FILES = [f"f{number}.json" for number in range(10)]
 
@@ -51,7 +50,7 @@ def facts(loaded):
     return [(job.name, job.source, job.document, job.calendars, list(job.tasks.values())) for job in jobs]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@seeded(2)
 def test_a_reload_gives_what_a_whole_load_does(tmp_path, seed, in_utc):
     rng, workspace = random.Random(seed), Workspace(tmp_path)
     (tmp_path / "calendars").mkdir()

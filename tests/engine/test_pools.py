@@ -7,6 +7,7 @@ import pytest
 
 from easytask_tui.engine.model.events import Verb
 from tests.support.play import after, group, single, task
+from tests.support.seeds import seeded
 
 POOLS = {"db": 4, "tape": 1}
 
@@ -61,7 +62,7 @@ def test_a_stream_of_urgent_small_requests_overtakes_a_large_one_only_five_times
     assert run.launched() == ["s0", "s1", "s2", "s3", "s4", "s5", "large"]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@seeded(20)
 def test_no_pool_is_ever_overdrawn_and_everything_runs(play, seed):
     rng, sizes, members = random.Random(seed), {"a": 3, "b": 2, "c": 5}, {}
     for number in range(30):

@@ -7,6 +7,7 @@ from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.events import Verb
 from tests.support.chaos import disturb, random_event, random_workspace
 from tests.support.play import after, group, task
+from tests.support.seeds import seeded
 
 JOB = group(
     a=task(cmd="fetch ${E:YYYYMMDD} ${E:TOKEN}"), b=after("S:a"), page=after("F:a"), big=after("V:b.rows > 9")
@@ -40,7 +41,7 @@ def test_a_mark_lists_what_ran_on_the_old_result(play):
     assert preview.stale == []
 
 
-@pytest.mark.parametrize("seed", range(16))
+@seeded(16)
 def test_what_the_preview_says_is_what_then_happens(play, seed):
     rng = random.Random(seed)
     run = play(*random_workspace(rng), stored=True, max_parallel=rng.choice([2, 64]))
@@ -63,7 +64,7 @@ def test_what_the_preview_says_is_what_then_happens(play, seed):
     assert run.launches
 
 
-@pytest.mark.parametrize("seed", range(20))
+@seeded(20)
 def test_what_it_says_will_follow_does_follow_if_all_succeeds(play, seed):
     rng = random.Random(seed)
     members = {}

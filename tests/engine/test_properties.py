@@ -4,8 +4,6 @@ import random
 import sys
 from collections import Counter
 
-import pytest
-
 from easytask_tui.config.settings import Settings
 from easytask_tui.definitions.catalogue import Source
 from easytask_tui.definitions.expression import And, InState, Not, Or, names, show
@@ -13,8 +11,9 @@ from easytask_tui.definitions.loader import load_documents
 from easytask_tui.engine.explain import phrases, wording
 from easytask_tui.engine.model.attempts import Ending
 from easytask_tui.engine.model.events import Verb
-from tests.support.chaos import GROUPS, SEEDS, disturb, random_workspace
+from tests.support.chaos import GROUPS, disturb, random_workspace
 from tests.support.play import group, task
+from tests.support.seeds import seeded
 
 ALERTS = {"alert": "pager", "notifiers": {"pager": "URL"}}
 MEANING = {
@@ -82,7 +81,7 @@ def expected_outcome(conditions, fates):
     return states
 
 
-@pytest.mark.parametrize("seed", range(60))
+@seeded(60)
 def test_outcomes_follow_the_rules_in_any_order(play, seed):
     rng = random.Random(seed)
     conditions = random_graph(rng)
@@ -102,7 +101,7 @@ def test_outcomes_follow_the_rules_in_any_order(play, seed):
         assert {name: run.state(name).name for name in conditions} == expected_outcome(conditions, fates)
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 150))
+@seeded(150)
 def test_the_invariants_hold_under_any_events(play, seed):
     rng = random.Random(seed)
     run = play(
@@ -113,7 +112,7 @@ def test_the_invariants_hold_under_any_events(play, seed):
     assert len({launch.key for launch in run.launches}) == len(run.launches) > 0
 
 
-@pytest.mark.parametrize("seed", range(SEEDS) or [*range(12), 19])
+@seeded(12, found=[19])
 def test_restarts_change_nothing(play, seed):
     documents = random_workspace(random.Random(seed))
     steady, restarted = play(*documents, **ALERTS), play(*documents, stored=True, **ALERTS)
@@ -141,7 +140,7 @@ def summary(run):
     }
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeded(10)
 def test_no_wording_changes_any_outcome(play, monkeypatch, seed):
     def outcome():
         rng = random.Random(seed)
@@ -184,7 +183,7 @@ def pipeline(rng):
     return documents, stands_on
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 40))
+@seeded(40)
 def test_all_that_stood_on_a_replaced_success_is_stale_and_reruns_once_in_order(play, seed):
     rng = random.Random(seed)
     documents, stands_on = pipeline(rng)

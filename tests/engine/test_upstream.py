@@ -6,8 +6,9 @@ import pytest
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.rules import by_time, upstreams
-from tests.support.chaos import SEEDS, disturb
+from tests.support.chaos import disturb
 from tests.support.play import group, instant, task
+from tests.support.seeds import seeded
 
 
 def etl(name="etl", **schedule):
@@ -201,7 +202,7 @@ def test_a_run_at_the_end_of_a_long_chain_does_not_read_the_whole_chain_at_each_
     assert len(reads) < 10 * 60
 
 
-@pytest.mark.parametrize("seed", range(SEEDS) or [*range(6), 53, 199])
+@seeded(6, found=[53, 199])
 def test_following_a_chain_step_by_step_gives_what_reading_all_of_it_gives(play, monkeypatch, seed):
     def outcome():
         run, rng, seen = play(*chain(5, every="2h")), random.Random(seed), []

@@ -14,6 +14,7 @@ from easytask_tui.importers.crontab.crons import CronProgram
 from easytask_tui.importers.crontab.job_names import name_for
 from easytask_tui.importers.crontab.reading import read_crontab
 from tests.support.play import single
+from tests.support.seeds import seeded
 
 CRONTAB = """\
 # Edit this file to introduce tasks to be run by cron.
@@ -239,7 +240,7 @@ def test_two_backslashes_are_read_as_this_machines_cron_or_the_flags_reads_them(
     assert (neither["cmd"], neither["notes"]) == (r"/bin/echo \n%", [])
 
 
-@pytest.mark.parametrize("seed", range(5))
+@seeded(5)
 def test_any_text_gives_definitions_or_errors(seed):
     rng = random.Random(seed)
     for _ in range(150):

@@ -12,6 +12,7 @@ from easytask_tui.importers.jil.estate import Estate
 from easytask_tui.importers.jil.importing import plan
 from easytask_tui.importers.writing import write
 from tests.importers.estates import TODAY
+from tests.support.seeds import seeds
 
 SAMPLE = Path(__file__).parents[2] / "sample_configs" / "autosys"
 DAILY = "date_conditions: 1\ndays_of_week: all\nstart_times: "
@@ -271,6 +272,7 @@ def test_a_calendar_does_not_take_on_the_built_in_one_of_its_name(imported):
     assert (done.written["x"]["run_calendar"], done.written["x"]["trigger_times"]) == ("NYSE-2", "05:30")
 
 
+@pytest.mark.seeded
 def test_any_text_gives_files_that_load(tmp_path):
     sample = "".join((SAMPLE / name).read_text() for name in ("estate.jil", "calendars.txt"))
     pieces = [
@@ -284,7 +286,7 @@ def test_any_text_gives_files_that_load(tmp_path):
         " condition: ",
         *":\"'\\\n\r\0()&|#-,9é\x1b",
     ]
-    for seed in range(int(os.environ.get("EASYTASK_SEEDS", 60))):
+    for seed in seeds(60):
         rng, text, values = random.Random(seed), list(sample), list((SAMPLE / "globals.txt").read_text())
         for target in [text] * rng.randint(1, 25) + [values]:
             target[rng.randrange(len(target))] = rng.choice(pieces)

@@ -2,13 +2,12 @@
 
 import random
 
-import pytest
-
 from easytask_tui.console.logs.file import ShownLog
 from easytask_tui.runners.files import MARKS, AttemptFiles, Stream
 from easytask_tui.runners.marks import OutputMark
 from easytask_tui.runners.merged_log import MergedLog, excerpt
 from easytask_tui.runners.remote import mirror
+from tests.support.seeds import seeded
 
 OUT, ERR = Stream
 
@@ -24,7 +23,7 @@ def texts(lines):
     return [(line.stream, line.data.decode()) for line in lines]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeded(10)
 def test_every_reader_gives_the_order_of_writing(tmp_path, monkeypatch, seed):
     dice, files, copy = random.Random(seed), AttemptFiles(tmp_path, "a"), AttemptFiles(tmp_path, "copy")
     writes = [

@@ -8,6 +8,7 @@ from easytask_tui.definitions.fields.timing import cron, day_of_week, every, run
 from easytask_tui.schedule.days import Days
 from easytask_tui.schedule.run_days import RunDays
 from easytask_tui.schedule.triggers import Firing, Schedule
+from tests.support.seeds import seeded
 
 SPRING, AUTUMN = "2027-03-14", "2027-11-07"  # when New York's clocks change
 
@@ -202,7 +203,7 @@ def test_a_schedule_describes_itself(of, words):
     assert of.describe() == words
 
 
-@pytest.mark.parametrize("seed", range(60))
+@seeded(60)
 def test_searching_forwards_backwards_and_counting_agree_across_a_change_of_the_clocks(seed):
     pick = random.Random(seed).choice
     zone, day = pick(

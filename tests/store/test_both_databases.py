@@ -20,8 +20,9 @@ from easytask_tui.store.postgres.session import PostgresSession
 from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import EventRecord, GridPosition
 from easytask_tui.store.tables import Stored
-from tests.support.chaos import SEEDS, disturb, random_workspace
+from tests.support.chaos import disturb, random_workspace
 from tests.support.play import Play, single
+from tests.support.seeds import seeded
 
 
 def every_row(store):
@@ -69,7 +70,7 @@ def what_is_read(store, now, tmp_path):
         return found
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 4))
+@seeded(2)
 def test_a_random_workspace_goes_the_same_way_and_survives_copying(postgres, tmp_path, seed):
     file, server = (
         tmp_path / "store.db",

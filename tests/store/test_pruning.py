@@ -15,6 +15,7 @@ from easytask_tui.store.reader import Reader
 from easytask_tui.store.records import Delivery, EventRecord
 from tests.support.chaos import disturb, random_workspace
 from tests.support.play import Play, after, group, single, task
+from tests.support.seeds import seeded
 
 DAY = 86_400
 
@@ -193,7 +194,7 @@ class Undated(Play):
         return None
 
 
-@pytest.mark.parametrize("seed", range(8))
+@seeded(4)
 def test_pruning_changes_neither_what_runs_nor_the_replay_of_what_is_kept(tmp_path, seed):
     def history(pruned):
         rng, path, keep = random.Random(seed), tmp_path / f"{pruned}.db", 7200

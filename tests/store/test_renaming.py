@@ -12,8 +12,9 @@ from easytask_tui.definitions.renames import Renames
 from easytask_tui.engine.model.events import Refused, Verb
 from easytask_tui.engine.model.facts import Fact
 from easytask_tui.store import renaming
-from tests.support.chaos import SEEDS, disturb, random_workspace
+from tests.support.chaos import disturb, random_workspace
 from tests.support.play import Play, group, single, task
+from tests.support.seeds import seeded
 
 
 @pytest.fixture
@@ -49,7 +50,7 @@ def unprefixed(value):
     return tuple(map(unprefixed, value)) if isinstance(value, tuple) else value
 
 
-@pytest.mark.parametrize("seed", range(SEEDS or 8))
+@seeded(4)
 def test_a_random_workspace_goes_on_as_its_twin_that_keeps_its_names(play, seed):
     documents = random_workspace(random.Random(seed))
     twins = [(play(*deepcopy(documents), stored=True), random.Random(seed)) for _ in range(2)]

@@ -17,10 +17,11 @@ from easytask_tui.engine.model.attempts import Launch
 from easytask_tui.engine.model.causes import NotLoaded
 from easytask_tui.engine.model.runs import Origin
 from easytask_tui.engine.rules import staleness
-from tests.support.chaos import SEEDS, disturb
+from tests.support.chaos import disturb
 from tests.support.play import Play
+from tests.support.seeds import seeds
 
-PLAYS = range(SEEDS) or [*range(5), 219]  # the last has a queued failure handler
+PLAYS = seeds(5, found=[219])  # that one has a queued failure handler
 SAME = ("run_id", "started_at", "finished_at", "attempt", "exit_code", "disabled", "held", "ignored")
 SIGNS = {"STALE", "BYPASSED", "WILL_BYPASS", "LATE", "MISSED", "OVERLAPPED", "AWAITS_APPROVAL"}
 OF_COMMANDS = ("SUCCESS", "FAILED", "TERMINATED", "REJECTED")
@@ -39,6 +40,7 @@ def query(store, text):
         return connection.execute(text).fetchall()
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize("seed", PLAYS)
 def test_nothing_changes_or_starts_and_then_it_goes_on(release, played, seed, tmp_path, shared_sql):
     before = json.loads((played / f"{seed}.json").read_text())

@@ -1,6 +1,5 @@
 """Random workspaces, and random things to happen to them."""
 
-import os
 from datetime import UTC, datetime, timedelta
 
 from easytask_tui.engine.events.mark import MARKS
@@ -23,7 +22,6 @@ SCHEDULES = [
     {"trigger_times": "10:00, 23:30"},
     {"cron": ["0 9 * * *", "0 */4 * * *"], "ordinal_day": "first, second and third day of every week"},
 ]
-SEEDS = int(os.environ.get("EASYTASK_SEEDS", 0))  # for a longer search
 GROUPS = "abcd"
 VERBS = [verb for verb in Verb if "target" in OPTIONS[verb] and not verb.startswith(("REFRESH", "ACK"))]
 

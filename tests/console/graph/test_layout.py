@@ -4,14 +4,13 @@ import unicodedata
 from itertools import combinations, pairwise
 from random import Random
 
-import pytest
-
 from easytask_tui.console.graph.columns import arrange, crossings
 from easytask_tui.console.graph.picture import Picture
 from easytask_tui.console.graph.wires import ARROW
 from easytask_tui.console.look import NO_COLOUR
 from easytask_tui.definitions.states import State
 from easytask_tui.service.reading.dag import Dag, Node, Shape
+from tests.support.seeds import seeded
 
 RIGHT, UP, DOWN = (1, 0), (0, -1), (0, 1)
 WORDS = {RIGHT: ("RIGHT", "HORIZONTAL"), UP: ("UP", "VERTICAL"), DOWN: ("DOWN", "VERTICAL")}
@@ -67,7 +66,7 @@ def followed(lines, boxes, name):
     return found
 
 
-@pytest.mark.parametrize("seed", range(120))
+@seeded(120)
 def test_the_lines_lead_along_every_edge_past_its_label_and_nowhere_else(seed):
     dag = random_dag(seed)
     picture = Picture(dag)
@@ -79,7 +78,7 @@ def test_the_lines_lead_along_every_edge_past_its_label_and_nowhere_else(seed):
         }
 
 
-@pytest.mark.parametrize("seed", range(40))
+@seeded(40)
 def test_no_box_overlaps_another_or_a_line(seed):
     layout = Picture(random_dag(seed)).layout
     assert not any(one.overlaps(other) for one, other in combinations(layout.boxes.values(), 2))
@@ -95,7 +94,7 @@ def test_no_box_overlaps_another_or_a_line(seed):
             assert not hit, f"an edge of {start} goes through {hit}"
 
 
-@pytest.mark.parametrize("seed", range(30))
+@seeded(30)
 def test_a_tree_has_no_crossings_in_whatever_order_it_is_written(seed):
     chance = Random(seed)
     number = chance.sample(range(25), 25)

@@ -13,13 +13,14 @@ from easytask_tui.console.rows.tree import Tree
 from easytask_tui.definitions.moments import parse_past
 from tests.support.chaos import disturb, random_workspace
 from tests.support.play import instant
+from tests.support.seeds import seeded
 
 
 def as_shown(rows):
     return {row.name: (row.kind, row.state, row.reason, row.run_id, row.stale) for row in rows}
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeded(5)
 def test_replay_equals_the_states_that_were_live(staged, seed):
     rng = random.Random(seed)
     run, live = staged(*random_workspace(rng)), {}

@@ -3,12 +3,11 @@
 from itertools import accumulate, pairwise
 from random import Random
 
-import pytest
-
 from easytask_tui.console.wall.plan import NAMED, Band, plan_for
 from easytask_tui.console.wall.tasks import Tasks
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.rows import Row
+from tests.support.seeds import seeded
 
 
 def bands_of(sizes):
@@ -16,7 +15,7 @@ def bands_of(sizes):
     return [Band(f"group-{number}", range(*span)) for number, span in enumerate(ends)]
 
 
-@pytest.mark.parametrize("seed", range(150))
+@seeded(150)
 def test_each_task_is_in_one_cell_and_each_cell_has_its_own_place_on_the_screen(seed):
     chance = Random(seed)
     largest = chance.choice((1, 8, 60))

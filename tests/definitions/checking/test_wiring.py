@@ -4,6 +4,7 @@ import pytest
 
 from easytask_tui.definitions.expression import RULES, Rule, names
 from tests.definitions.documents import group
+from tests.support.seeds import seeded
 
 
 def needs(tasks):
@@ -126,7 +127,7 @@ def test_with_no_work_of_its_own_a_teardown_follows_all_that_follows_its_setup(m
     assert needs(tasks)["tidy"] == "announce copy migrate stop"
 
 
-@pytest.mark.parametrize("seed", range(40))
+@seeded(40)
 def test_teardowns_never_make_a_cycle(members, seed):
     rng, tasks = random.Random(seed), {"t0": {}}
     for number in range(1, 14):
