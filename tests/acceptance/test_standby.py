@@ -198,11 +198,12 @@ def test_other_files_are_loaded_only_when_they_are_accepted(two):
     wait_to_lead(other)
     assert "new" in pair.rows(other)
     until(lambda: "--accept-files" in str(problems(other, "standby")))
-    for refused in (["reload"], ["events", "refresh-group", "etl"]):
+    for refused in (["reload"], ["reload", "--dry-run"], ["events", "refresh-group", "etl"]):
         done = other.cli(*refused, exits=1)
         assert "--accept-files" in done.stdout + done.stderr
     other.cli("events", "disable", "new")
     other.cli("events", "enable", "new")
+    assert "new" in other.cli("reload", "--accept-files", "--dry-run").stdout
     other.cli("reload", "--accept-files")
     assert "new" not in pair.rows(other)
     until(lambda: not problems(other, "standby"))

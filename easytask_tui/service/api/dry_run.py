@@ -87,12 +87,14 @@ def run(
     caller: ApiCaller,
     now: Instant,
     then: Sequence[EventRequest] = (),
+    *,
+    has_other_files: bool = False,
 ) -> DryRun:
     """Slow. It has its own connection to the store, so that any thread may call it."""
     with closing(Reader(store)) as reader:
         copy = _Copy(workspace, reader, settings, store_error, _jobs_needed(reader, [request, *then]), now)
         earlier = reader.events_with_key(caller.name, request.key) if request.key else []
-        decider = Decider(copy, request, caller, earlier)
+        decider = Decider(copy, request, caller, earlier, has_other_files=has_other_files)
         decider.read_files()
         events = [*decider.events, *(event for each in then for event in each.events(caller.name, settings))]
         found = preview(copy.engine, events, engine_copy.as_usual(reader, copy.engine.jobs), decider.decide)

@@ -15,7 +15,7 @@ from easytask_tui.engine.model.events import Answer
 from easytask_tui.engine.model.problems import ProblemKind
 from easytask_tui.engine.model.rows import Row
 from easytask_tui.service import reports
-from easytask_tui.service.api import dry_run, gate, health
+from easytask_tui.service.api import dry_run, gate, health, reload_plan
 from easytask_tui.service.api.admission import Admission
 from easytask_tui.service.api.event_handler import EventHandler
 from easytask_tui.service.api.file_comparison import FileComparison
@@ -60,10 +60,14 @@ class _Api:
         wanted = EventRequest.model_validate_json(await request.read())
         if wanted.dry_run:
             scheduler = self._scheduler
+            if wanted.event in reload_plan.VERBS:
+                await scheduler.files.compare()
             scheduler.step()
             scheduler.commit()
             state = scheduler.workspace, scheduler.reader.store, scheduler.settings, scheduler.store_error
-            found = await asyncio.to_thread(dry_run.run, *state, wanted, caller, time.time())
+            found = await asyncio.to_thread(
+                dry_run.run, *state, wanted, caller, time.time(), has_other_files=scheduler.files.may_be_older
+            )
             reply = _reply(wanted, found.preview.answers) | found.as_json()
             is_forbidden = any(each.forbidden for each in found.preview.answers)
             return web.json_response(reply, status=HTTPStatus.FORBIDDEN if is_forbidden else HTTPStatus.OK)
