@@ -1,5 +1,7 @@
 """A task with `approval` waits for an operator's answer."""
 
+import pytest
+
 from easytask_tui.definitions.states import State
 from easytask_tui.engine.model.events import Verb
 from easytask_tui.engine.simulate.simulation import Assumptions, Simulation
@@ -118,3 +120,14 @@ def test_a_simulation_approves_at_once(play):
     simulation = Simulation(play(payments({"trigger_times": "09:00"})).engine, Assumptions())
     list(simulation.play(instant("10:00")))
     assert [launch.task.name for launch in simulation.launches] == ["make", "pay", "tell"]
+
+
+@pytest.mark.parametrize("change", [{"profile": "live"}, {"secrets": {"KEY": "file:/keys/live"}}])
+def test_an_answer_does_not_cover_another_profile_or_other_secrets(play, change):
+    run = asking(play, payments(retry_attempts=1, retry_delay="1m"))
+    run.send(Verb.APPROVE_TASK, "pay")
+    assert run.launched() == ["pay"]
+    run.exits("pay", 1)
+    run.load(payments(retry_attempts=1, retry_delay="1m", **change))
+    run.until(run.now + 60)
+    assert run.launched() == [] and run.row("pay").reason.startswith("waits for approval")

@@ -134,6 +134,25 @@ def test_the_upstream_of_a_blocked_run_can_still_be_mended(play):
     assert run.state("close") is State.RUNNING
 
 
+def test_a_failure_blocks_the_next_due_run_however_long_that_takes(play, ask):
+    weekly = task(depends_on_past=True, day_of_week="1000000")
+    run = play(group("job", {"trigger_times": "09:00"}, daily=task(), weekly=weekly))
+    run.until("09:00")
+    run.exits("weekly", code=1)
+    run.finish_all()
+    run.send(Verb.ACKNOWLEDGE, all=True)
+    live_through(run, 6)
+    prune(run, DAY / 2)
+    run.restart()
+    live_through(run, 1)
+    assert run.state("weekly") is State.BLOCKED
+    run.send(Verb.MODIFY_TASK_STATUS, "weekly", status=State.SUCCESS, run_date=date(2027, 1, 4))
+    assert run.state("weekly") is State.RUNNING
+    live_through(run, 3)
+    prune(run, DAY / 2)
+    assert ask("SELECT run_date FROM run") == ["2027-01-14"]
+
+
 def test_a_pruned_trigger_does_not_fire_again_when_the_clock_goes_back(play):
     run = play(single("x", trigger_times="07:59", catchup="all"))
     live_through(run, 5)

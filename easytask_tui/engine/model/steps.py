@@ -14,7 +14,9 @@ def kind_of(task: Task) -> str:
 def approval_digest(task: Task) -> str:
     """Of the question and who answers it, and of all that decides what would run."""
     command = task.cmd, sorted(task.env.items()), task.cwd, task.run_on_host, task.run_as_user, task.for_each
-    return _digest((task.question, command, *filter(None, [task.approver])))
+    # These count only where they are set, so that the stored digests of other tasks stay right.
+    optional = task.approver, task.profile and ("profile", task.profile), sorted(task.secrets.items())
+    return _digest((task.question, command, *filter(None, optional)))
 
 
 def wait_digest(task: Task) -> str:

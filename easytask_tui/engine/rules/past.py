@@ -43,9 +43,14 @@ def previous(board: Board, task: TaskRun) -> Run | Firing | None:
     return None
 
 
+def _has_succeeded(run: Run, member: str) -> bool:
+    own = run.tasks.get(member)
+    return (own.counts_as if own else run.state) is State.SUCCESS
+
+
 def _was_due_in(run: Run, definition: Task) -> bool:
     own = run.tasks.get(definition.name)
-    if (own.counts_as if own else run.state) is State.SUCCESS:
+    if _has_succeeded(run, definition.name):
         return True
     was_done_by_another = isinstance(run.cause, Overlapped) and run.cause.run_id is not None
     is_from_before_loading = run.is_record and isinstance(run.cause, NotLoaded)
@@ -65,7 +70,7 @@ def in_the_way(board: Board, task: TaskRun) -> NeedsPrevious | None:
         return None
     own = earlier.tasks.get(task.name)
     is_to_be_redone = own and own.stale and earlier.rerun_when_done
-    if (own.counts_as if own else earlier.state) is State.SUCCESS and not is_to_be_redone:
+    if _has_succeeded(earlier, task.name) and not is_to_be_redone:
         return None
     undone = (own or earlier).undone
     if undone and undone not in STARTS_NO_HANDLER:
@@ -92,13 +97,34 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
     """For each member with `depends_on_past`, or for one: its later task runs, up to the first that was due."""
     tasks = board.job_of(run).definition.tasks
     members = [name for name in board.needing_past.get(run.job.name, ()) if member in (None, name)]
-    later: Run | None = run
-    while members and (later := board.history.first(RunSearch(run.job.name, after=later))):
-        later = board.history.newest_of(later)
+    pieces = _pieces_after(board, run)
+    while members and (later := next(pieces, None)):
         for each in dict.fromkeys([later, board.history.with_result(later)]):
             yield from filter(None, map(each.tasks.get, members))
         if is_in_line_with(board, later, run):
             members = [name for name in members if not _was_due_in(later, tasks[name])]
+
+
+def blocks_the_next(board: Board, run: Run) -> bool:
+    """Whether a member has not succeeded in it, and has not been due since."""
+    if (
+        run.caller or run.has_custom_params
+    ):  # it may never have a next, and each search would read all later runs
+        return False
+    tasks = board.job_of(run).definition.tasks
+    for name in board.needing_past.get(run.job.name, ()):
+        if name in run.job.tasks and not _has_succeeded(run, name) and _was_due_in(run, tasks[name]):
+            later = (each for each in _pieces_after(board, run) if is_in_line_with(board, each, run))
+            if not any(_was_due_in(each, tasks[name]) for each in later):
+                return True
+    return False
+
+
+def _pieces_after(board: Board, run: Run) -> Iterator[Run]:
+    """The newest run of each."""
+    while later := board.history.first(RunSearch(run.job.name, after=run)):
+        run = board.history.newest_of(later)
+        yield run
 
 
 def is_in_line_with(board: Board, earlier: Run, run: Run) -> bool:

@@ -6,7 +6,7 @@ from itertools import islice
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import windows
+from easytask_tui.engine.rules import past, windows
 from easytask_tui.engine.rules.upstreams import DAY_SLACK, reach_of
 
 _KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
@@ -32,6 +32,9 @@ def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int)
         return True  # a timer may yet mark it as late, or a repair upstream resume it
     dependents = board.dependents.get(job_name, ())
     if any(_may_pair(board, each, job_name, run_date, run_id) for each in dependents):
+        return True
+    run = board.history.get(run_id) if job_name in board.needing_past else None
+    if run and past.blocks_the_next(board, run):
         return True
     # A run that is kept may be rerun, and would find a gap in its window.
     run = board.history.get(run_id) if any(each.definition.window for each in dependents) else None
