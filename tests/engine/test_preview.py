@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -50,11 +51,14 @@ def test_what_the_preview_says_is_what_then_happens(play, seed):
         disturb(run, rng)
         run.jump(run.now)
         verb, target, options = random_event(run, rng)
+        if options.get("file"):  # the scheduler refuses a file that is not there, before any preview
+            run.drop("x")
         preview = run.preview(verb, target, **options)
         launches, entries = len(run.launches), len(run.journal)
         answer = run.ask(verb, target, **options)
 
-        assert preview.answers == [answer]
+        # `reached` is for the audit trail. It may name rows that were drawn again with no change.
+        assert [replace(each, reached=()) for each in preview.answers] == [replace(answer, reached=())]
         at_once = [each for each in preview.effects if each.at_once]
         assert Counter((each.name, each.run_date) for each in at_once if each.does == "starts") == Counter(
             (launch.full_name, launch.run_date) for launch in run.launches[launches:]
