@@ -96,7 +96,7 @@ class Judge:
             if step := ledger.steps.get(command.id):
                 self._start(command, step, step.run in was_under_way, _ended_after(command, turn))
         for step in ledger.steps.values():
-            if step.task.awaited and not step.result and step.began_in == ledger.turn:
+            if "wait_for" in step.task.fields and not step.result and step.began_in == ledger.turn:
                 step.early_inputs = read_all(
                     need for need in self.needs.of_step(step) if need.kind in READ_EARLY
                 )
@@ -312,7 +312,7 @@ class Judge:
         if result := step.result:
             if result.how == "passed":
                 needs = self.needs.of_step(step)
-                has_waited = step.task.awaited and step.began_in < self.ledger.turn
+                has_waited = "wait_for" in step.task.fields and step.began_in < self.ledger.turn
                 read_now = read_all(need for need in needs if not (has_waited and need.kind in READ_EARLY))
                 result.inputs = read_now + (step.early_inputs if has_waited else [])
                 obedient.check_passing(self, step, needs)

@@ -312,7 +312,8 @@ class Ledger:
         elif caller:
             run.work, run.caller = Work(name, run.date, "called", run.id, (*run.params.items(),)), caller
         else:
-            run.work = self._work_of(run, is_forced)
+            is_backfilled = bool(event) and event.body["event"] == "BACKFILL"
+            run.work = self._work_of(run, is_forced, is_backfilled)
         run.own_state, run.reason = record.state, record.reason
         run.is_by_itself = event is None
         run.was_queued = record.state not in FINISHED
@@ -331,7 +332,7 @@ class Ledger:
             else:
                 run.steps[member].items[item] = step
 
-    def _work_of(self, run, is_forced):
+    def _work_of(self, run, is_forced, is_backfilled):
         job = run.job
         params = tuple(sorted(each for each in run.params.items() if each[1] != job.params.get(each[0])))
         others = [each for each in self.runs_of[job.name] if each.date == run.date and not each.is_aside]
@@ -362,6 +363,7 @@ class Ledger:
                     key=lambda each: (
                         agree(each, run),
                         each not in taken,
+                        is_backfilled and each.turn == self.turn,
                         each in self.ending,
                         ("SUCCESS" in self.ending.get(each, ())) == job.condition.wants_success(),
                         each.id if each.has_begun else -each.id,

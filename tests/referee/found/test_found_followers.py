@@ -324,3 +324,16 @@ def test_a_backfill_with_parameters_that_repairs_a_run_opens_its_follower():
         game.send("BACKFILL", "p", from_="20270103", to="20270103", params={"region": "us"})
         game.end("p/a", "fail")
         game.send("BACKFILL", "p", from_="20270102", to="20270103", params={"region": "us"})
+
+
+def test_a_follower_in_a_backfill_is_for_the_run_that_was_opened_with_it():
+    region = {"default": "eu", "choices": ["eu", "us"]}
+    with Game(
+        {"name": "p", "trigger_times": "09:00", "params": {"region": region}, "cmd": "./p"},
+        {"name": "q", "after": "S:p", "tasks": [{"name": "a", "cmd": "./q-a", "depends_on_past": True}]},
+        {"name": "r", "after": "S:q", "tasks": [{"name": "a", "cmd": "./r-a"}]},
+    ) as game:
+        game.work("53h")
+        game.send("BYPASS_TASK", "p", always=True)
+        game.send("BACKFILL", "p", from_="20270105", to="20270106")
+        game.send("BACKFILL", "p", from_="20270105", to="20270106", downstream=True, params={"region": "us"})

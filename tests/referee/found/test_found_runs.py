@@ -947,3 +947,10 @@ def test_stale_items_that_wait_for_another_machine_are_offered_a_force():
         game.work("1h")
         game.send("FORCE_RUN_TASK", "s/a")
         game.take_over()
+
+
+def test_a_wait_for_a_file_keeps_to_the_previous_run_that_it_began_with():
+    sensor = {"name": "b", "wait_for": {"file": "feed"}, "depends_on_past": True}
+    with Game({"name": "p", "cron": "30 8 * * *", "max_runs": 2, "tasks": [sensor]}) as game:
+        game.wait("16h")
+        game.send("BACKFILL", "p", from_="20270102", to="20270104")
