@@ -132,6 +132,8 @@ def _follows_a_skip(judge, run):
         for each in judge.ledger.runs_for(job, run.work)[-1:]:
             if each.steps.get(member, each).state == "SKIPPED" and (each.steps or each.cancelled):
                 return True
+            if (step := each.steps.get(member)) and step.result and step.result.how == "kept":
+                return True  # a handler whose failure was repaired counts as SKIPPED
     return False
 
 

@@ -275,16 +275,13 @@ class Needs:
         if ledger.is_in_doubt(job) or run.work.params or run.work.kind not in ("trigger", "file"):
             return None
         earlier = [each for each in ledger.runs_of[job] if not each.is_aside and not each.work.params]
-        earlier = [each for each in earlier if (each.date, each.scheduled) < (run.date, run.scheduled)]
+        earlier = [each for each in earlier if self._place_in_line(each) < self._place_in_line(run)]
         earlier = [
             each for each in earlier if each.work != run.work and is_due_on(step.task.fields, each.date)
         ]
         if not earlier:
             return None
-        # Files that came while no scheduler ran share a time, and keep the order of their first runs.
-        previous = max(
-            earlier, key=lambda each: (each.date, each.scheduled, ledger.runs_for(job, each.work)[0].id)
-        )
+        previous = max(earlier, key=self._place_in_line)
         options = self._runs_for(job, previous.work)
         steps = [each.run.steps.get(step.member) for each in options]
         if previous.work.kind != run.work.kind or any(not each or each.state == "SKIPPED" for each in steps):
@@ -292,6 +289,10 @@ class Needs:
         if run.work.kind == "trigger" and self._trigger_before(step) != previous.work.which:
             return None
         return Need("past", InState("S", step.member), [{job: each} for each in options], True, job)
+
+    def _place_in_line(self, run):
+        """Files and lines that were found together share a time, and keep the order of their first runs."""
+        return run.date, run.scheduled, self._ledger.runs_for(run.job.name, run.work)[0].id
 
     def _trigger_before(self, step):
         work = step.run.work

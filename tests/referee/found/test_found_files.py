@@ -127,3 +127,13 @@ def test_a_line_that_was_forced_does_not_fire_when_it_is_listed():
         game.lists("w u z")
         game.wait("6h")
         game.work("1m", failing="q/c")
+
+
+def test_the_previous_run_of_a_line_may_be_one_of_the_same_listing():
+    job = {"name": "p", "on_output": {"cmd": "./list", "every": "6h"}, "cmd": "./p", "depends_on_past": True}
+    with Game(job) as game:
+        game.lists("v")
+        game.wait("6h")
+        game.lists("z u v")
+        game.work("6h", failing="p")
+        game.send("FORCE_RUN_TASK", "p", run=2)

@@ -337,3 +337,13 @@ def test_a_follower_in_a_backfill_is_for_the_run_that_was_opened_with_it():
         game.send("BYPASS_TASK", "p", always=True)
         game.send("BACKFILL", "p", from_="20270105", to="20270106")
         game.send("BACKFILL", "p", from_="20270105", to="20270106", downstream=True, params={"region": "us"})
+
+
+def test_the_follower_of_a_handler_is_not_needed_once_the_failure_is_repaired():
+    question = {"question": "Pay 10?", "expires": "2h"}
+    handler = {"name": "b", "cmd": "./p-b", "depends_on": ["a"], "run_if": "all_failed"}
+    with Game(
+        {"name": "p", "trigger_times": "22:00", "tasks": [{"name": "a", "approval": question}, handler]},
+        {"name": "q", "after": "S:p/b", "approval": question},
+    ) as game:
+        game.work("29h")
