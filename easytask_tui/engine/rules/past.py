@@ -107,9 +107,8 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
 
 def blocks_the_next(board: Board, run: Run) -> bool:
     """Whether a member has not succeeded in it, and has not been due since."""
-    if (
-        run.caller or run.has_custom_params
-    ):  # it may never have a next, and each search would read all later runs
+    # Such a run may never have a next, and each search for one would read all later runs.
+    if run.caller or run.has_custom_params:
         return False
     tasks = board.job_of(run).definition.tasks
     for name in board.needing_past.get(run.job.name, ()):
