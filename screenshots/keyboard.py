@@ -8,20 +8,25 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from rich.console import Console
 from textual.app import App
 from textual.events import Key
 from textual.keys import _character_to_key, key_to_character
 from textual.pilot import Pilot
 
+from easytask_tui.console.app import ConsoleApp
+
 
 @asynccontextmanager
-async def running(app: App, size: tuple[int, int]) -> AsyncIterator[Pilot]:
+async def running(app: ConsoleApp, size: tuple[int, int]) -> AsyncIterator[Pilot]:
     """A real exit cancels the workers and then removes the screens. Textual's `run_test` does the reverse."""
     async with app.run_test(size=size) as pilot:
         try:
             yield pilot
         finally:
             app.workers.cancel_all()
+            for report in app.crash_report[:1]:  # what `run_test` raises for a worker has no traceback
+                Console(stderr=True).print(report)
 
 
 async def press(app: App, *keys: str) -> None:

@@ -27,7 +27,12 @@ def policy_of(settings: Settings) -> Policy:
 
 def explain(reader: Reader, target: str, now: Instant, which: Which = CURRENT) -> why.Why:
     name = _full_name(reader, target, which)
-    return _ask(reader, now, [name.partition("/")[0]], lambda engine: engine.explain(name, which))
+
+    def question(engine: Engine) -> why.Why:
+        _full_name(reader, name, which)  # a refresh may have removed it before the copy was made
+        return engine.explain(name, which)
+
+    return _ask(reader, now, [name.partition("/")[0]], question)
 
 
 def _full_name(reader: Reader, target: str, which: Which) -> str:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from easytask_tui.definitions.names import UnknownName
 from easytask_tui.definitions.states import FINISHED, State
 from easytask_tui.engine.model.events import Verb
+from easytask_tui.service import engine_copy
 from tests.support.chaos import disturb, random_event, random_workspace
 from tests.support.play import after, group, task
 from tests.support.seeds import seeded
@@ -102,3 +104,17 @@ def test_a_run_that_a_backfill_does_again_is_not_left_stale(play, downstream, st
     run.until("2027-01-05 08:00")
     day = run.runs("job")[0].run_date
     assert run.preview(Verb.BACKFILL, "job", first=day, last=day, downstream=downstream).stale == stale
+
+
+@pytest.mark.parametrize("name", ["job/b", "next"])
+def test_a_name_that_is_removed_just_before_the_copy_is_made_is_unknown(play, monkeypatch, name):
+    run = play(group(a=task(), b=task()), group("next", c=task()), stored=True)
+    copy_of_engine = engine_copy.copy_of_engine
+
+    def after_a_refresh(*arguments):
+        run.load(group(a=task()))
+        return copy_of_engine(*arguments)
+
+    monkeypatch.setattr(engine_copy, "copy_of_engine", after_a_refresh)
+    with pytest.raises(UnknownName):
+        run.why(name)
