@@ -18,9 +18,7 @@ class Notice(NamedTuple):
     message: str
     good: bool = True
     about: str = ""
-    holds: Callable[[], object] | None = (
-        None  # for one that states a present fact: it goes once this is false
-    )
+    holds: Callable[[], object] | None = None  # the notice goes once this is false
 
     def drawn(self, look: Look) -> Text:
         return Text.assemble(
@@ -38,7 +36,7 @@ class Notices(Static):
         self.display = False
 
     def fits(self, notices: Sequence[Notice]) -> bool:
-        width = max(self.screen.size.width - 2, 2)
+        width = max(self.app.size.width - 2, 2)  # not the screen's: an answer may come while that opens
         return (
             sum(len(each.drawn(self._look).wrap(self.app.console, width)) for each in notices) <= MOST_LINES
         )

@@ -1,7 +1,9 @@
 """What holds for every screen. A new one is tried as soon as it is listed in `screens.py`."""
 
+import asyncio
 import subprocess
 import sys
+from itertools import count
 
 import pytest
 from rich.cells import cell_len
@@ -14,6 +16,7 @@ from easytask_tui.console.authoring.author import Author
 from easytask_tui.console.grid.screen import GridScreen
 from easytask_tui.console.keys import actions_of
 from easytask_tui.console.look import NO_COLOUR, SIXTEEN
+from easytask_tui.console.notices import Notice
 from easytask_tui.console.operating.operator import Operator
 from easytask_tui.console.screens import SCREENS
 from easytask_tui.service.presence import probe
@@ -121,6 +124,35 @@ async def test_it_fits_a_small_plain_terminal_and_survives_resizing(
         await eventually(lambda: "scheduler attached" in seat.lines()[0] and "? help" in seat.lines()[-1])
         assert [cell_len(line) for line in seat.lines()] == [80] * 24
         assert any(line.strip() for line in seat.lines()[2:-1])
+
+
+@every_screen
+async def test_news_may_come_at_any_moment_while_it_opens_and_closes(incident, console, name):
+    async def bring_news(app):
+        for number in count():
+            app.tell(Notice(f"answer {number}"))
+            for rows in (None, [app.live.outline.row("etl/fetch")]):
+                for listener in app.live.on_rows:
+                    listener(rows)
+            for listener in app.live.on_status:
+                listener()
+            await asyncio.sleep(0)
+
+    async def during_news(app, change):
+        news = asyncio.create_task(bring_news(app))
+        await change()
+        news.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await news
+
+    async with console(incident.workspace) as seat:
+        app = seat.app
+        await go_to(seat, "grid")
+        await during_news(app, lambda: app.change_theme("light") if name == "grid" else app.open(name))
+        await seat.sees("answer")
+        if name != "grid":
+            await during_news(app, app.pop_screen)
+        await seat.sees("▌", "fetch")
 
 
 @every_screen
