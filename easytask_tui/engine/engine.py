@@ -333,16 +333,21 @@ class Engine:
         self.board.history.forget(lambda run: retention.is_needed_in_memory(self.board, run))
         return self.take_changes()
 
-    def let_go(self, job: str, run_date: date, run_id: int, horizon: Instant) -> bool:
-        """Says whether a stored run may be deleted, and if so forgets it."""
-        if retention.is_needed_in_store(self.board, job, run_date, run_id):
-            return False
-        if watermarks.is_needed(self.board, job, run_id, horizon):
-            return False
-        if run := self.board.history.in_memory(run_id):
-            self.board.history.drop(run)
-        repeats.note_pruned(self.board, self.jobs[job], run_date, run_id)
-        return True
+    def let_go(self, runs: Iterable[tuple[str, date, int]], horizon: Instant) -> list[int]:
+        """Of stored runs, each as its job, date and id: those that may be deleted. It forgets them."""
+        board = self.board
+        # All are judged first, since judging one may read another back into memory.
+        unused = [
+            (job, run_date, run_id)
+            for job, run_date, run_id in runs
+            if not retention.is_needed_in_store(board, job, run_date, run_id)
+            and not watermarks.is_needed(board, job, run_id, horizon)
+        ]
+        for job, run_date, run_id in unused:
+            if run := board.history.in_memory(run_id):
+                board.history.drop(run)
+            repeats.note_pruned(board, self.jobs[job], run_date, run_id)
+        return [run_id for *_, run_id in unused]
 
     def live_instructions(self) -> Iterable[Instruction]:
         """What was last asked for each live attempt, for a new scheduler to pick up."""

@@ -284,7 +284,7 @@ class Scheduler:
             self._writer,
             self.buffer,
             settings=lambda: self.settings,
-            let_go=lambda *run: self.engine.let_go(*run),
+            let_go=lambda runs, horizon: self.engine.let_go(runs, horizon),
         )
         pruning = asyncio.create_task(pruner.run())
         watching = asyncio.create_task(watch_disk(self.workspace, lambda: self.engine, self.set_condition))

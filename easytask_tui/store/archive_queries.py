@@ -146,12 +146,14 @@ def for_search(
                 {name: ends[0]} if ends[0] == ends[1] else {f"{name}_from": ends[0], f"{name}_to": ends[1]}
             )
     given = {name: value for name, value in given.items() if value is not None}
+    params: list[tuple[str, str, str | None]] = [(name, value, None) for name, value in search.params]
     if wanted := search.publishing:
         given |= {"publisher": wanted.full_name, "key": _pair(wanted.key)}
-        for place, (name, value, default) in enumerate(wanted.params):
-            given[f"param_{place}"] = _pair(name, value)
-            if value == default:
-                given[f"param_{place}_or_without"] = _pair(name)
+        params += wanted.params
+    for place, (name, value, default) in enumerate(params):
+        given[f"param_{place}"] = _pair(name, value)
+        if value == default:
+            given[f"param_{place}_or_without"] = _pair(name)
     rest = RunSearch(
         "",
         without=search.without,
@@ -183,8 +185,9 @@ def _search(given: frozenset[str], rest: RunSearch, newest_first: bool) -> Query
         query = query.where(tuple_(*order[:2]) > tuple_(bindparam("after"), bindparam("after_work")))
     if "file" in given:
         query = query.where(has_text(RUN.c.file, _text("file")))
+    query = query.where(*_params(given))
     if "publisher" in given:
-        query = query.where(*_publishing(given))
+        query = query.where(_publishing())
     if rest.states:
         query = query.where(RUN.c.state.in_(rest.states))
     if rest.waiting:
@@ -207,12 +210,15 @@ def _text(name: str) -> ColumnElement[str]:
     return bindparam(name, type_=String)
 
 
-def _publishing(given: frozenset[str]) -> Iterator[ColumnElement[bool]]:
+def _params(given: frozenset[str]) -> Iterator[ColumnElement[bool]]:
     for name in takewhile(given.__contains__, (f"param_{place}" for place in count())):
         has_it = has_text(RUN.c.params, _text(name))
         without = f"{name}_or_without"
         yield has_it | ~has_text(RUN.c.params, _text(without)) if without in given else has_it
-    yield exists().where(
+
+
+def _publishing() -> ColumnElement[bool]:
+    return exists().where(
         TASK_RUN.c.run_id == RUN.c.id,
         TASK_RUN.c.full_name == bindparam("publisher"),
         TASK_RUN.c.state == State.SUCCESS,

@@ -5,7 +5,7 @@ time. A row dated in the future, by a clock that was wrong, is passed over and h
 row of each table stays, so that no id is given twice.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import Any, TypeAlias
 
@@ -31,7 +31,8 @@ from easytask_tui.store.writer import Writer
 ROWS_IN_A_STEP = 1000  # about 10 ms. With much fewer, a busy scheduler adds rows faster than they go
 _KEYS_LAST = 86_400  # an event's key is what makes a repeat of it harmless
 
-LetGo: TypeAlias = Callable[[str, date, int, Instant], bool]  # of a run's job, date and id, and the horizon
+# Given the job, date and id of each old run, and the horizon, it returns the ids of those that may go.
+LetGo: TypeAlias = Callable[[Iterable[tuple[str, date, int]], Instant], list[int]]
 
 
 def _last_id(table: Table) -> ColumnElement[int]:
@@ -68,7 +69,7 @@ class Pruning:
     def _runs(self) -> Iterator[None]:
         def drop(connection: Connection, ids: list[int]) -> None:
             found = connection.execute(select(*RUN.c["job", "run_date", "id"]).where(RUN.c.id.in_(ids)))
-            unused = [run_id for job, day, run_id in found if self._let_go(job, day, run_id, self._horizon)]
+            unused = self._let_go(found.all(), self._horizon)
             connection.execute(delete(LINK).where(LINK.c.run_id.in_(unused)))
             self.runs_deleted += connection.execute(delete(RUN).where(RUN.c.id.in_(unused))).rowcount
 

@@ -153,6 +153,72 @@ def test_a_failure_blocks_the_next_due_run_however_long_that_takes(play, ask):
     assert ask("SELECT run_date FROM run") == ["2027-01-14"]
 
 
+def test_a_failure_that_a_new_run_has_replaced_blocks_nothing_after_pruning(play):
+    weekly = task(depends_on_past=True, day_of_week="1000000")
+    run = play(group("job", {"trigger_times": "09:00"}, daily=task(), weekly=weekly))
+    run.until("09:00")
+    run.exits("weekly", code=1)
+    run.finish_all()
+    run.force()
+    run.finish_all()
+    live_through(run, 6)
+    prune(run, DAY / 2)
+    run.restart()
+    live_through(run, 1)
+    assert run.state("weekly") is State.SUCCESS
+
+
+def fail_a_weekly_call(play):
+    """The calling job runs every day, so neither of the two runs is the latest of its job."""
+    load = group("load", run=task(cmd="load", depends_on_past=True))
+    steps = {"weekly": {"call": "load", "day_of_week": "1000000"}, "daily": {"call": "load"}}
+    run = play(load, group("job", {"trigger_times": "09:00"}, **steps))
+    run.until("09:00")
+    run.finish("load", 1)
+    run.finish_all()
+    assert (run.state("job/weekly"), run.state("job/daily")) == (State.FAILED, State.SUCCESS)
+    run.send(Verb.ACKNOWLEDGE, all=True)
+    live_through(run, 6)
+    return run, load
+
+
+def test_a_called_run_that_failed_blocks_the_next_call_of_its_step(play, ask):
+    run, _ = fail_a_weekly_call(play)
+    prune(run, DAY / 2)
+    assert ask("SELECT job FROM run WHERE run_date < '2027-01-10' ORDER BY id") == ["job", "load"]
+    run.restart()
+    live_through(run, 1)
+    assert (run.state("job/weekly"), run.state("job/daily")) == (State.FAILED, State.SUCCESS)
+    prune(run, DAY / 2)
+    assert ask("SELECT DISTINCT run_date FROM run") == ["2027-01-11"]
+
+
+def test_it_goes_once_its_step_is_removed(play, ask):
+    run, load = fail_a_weekly_call(play)
+    run.load(load, group("job", {"trigger_times": "09:00"}, daily={"call": "load"}))
+    prune(run, DAY / 2)
+    assert ask("SELECT DISTINCT run_date FROM run") == ["2027-01-10"]
+
+
+def test_a_failure_with_custom_parameters_blocks_the_next_run_with_the_same(play, ask):
+    run = play(group("job", {"params": {"region": "eu"}}, load=task(depends_on_past=True)))
+    run.force(params={"region": "us"})
+    run.exits("load", code=1)
+    run.send(Verb.ACKNOWLEDGE, all=True)
+    for region in ("asia", "africa"):
+        run.force(params={"region": region})
+        live_through(run, 1)
+    prune(run, DAY / 2)
+    run.restart()
+    run.force(params={"region": "us"})
+    assert run.state("load") is State.BLOCKED
+    run.send(Verb.ACKNOWLEDGE, all=True)
+    run.force(params={"region": "asia"})
+    live_through(run, 1)
+    prune(run, DAY / 2)
+    assert ask("SELECT run_date FROM run") == ["2027-01-06", "2027-01-06"]
+
+
 def test_a_pruned_trigger_does_not_fire_again_when_the_clock_goes_back(play):
     run = play(single("x", trigger_times="07:59", catchup="all"))
     live_through(run, 5)
@@ -232,6 +298,42 @@ def test_pruning_changes_neither_what_runs_nor_the_replay_of_what_is_kept(tmp_pa
             return [each.key for each in run.launches], run.rows, replay
 
     assert history(pruned=True) == history(pruned=False)
+
+
+@seeded(3)
+def test_pruning_changes_nothing_that_depends_on_past_lets_start(tmp_path, seed):
+    def launches(pruned):
+        rng = random.Random(seed)
+
+        def seldom():
+            return {"day_of_week": rng.choice(["1000000", "1001000", "0000010", "1111111"])}
+
+        params = {"params": {"region": "eu"}}
+        load = group("load", params, run=task(depends_on_past=True))
+        middle = group("middle", params, inner={"call": "load"})
+        steps = {
+            "own": task(depends_on_past=True, **seldom()),
+            "plain": {"call": "load", **seldom()},
+            "deep": {"call": "middle", **seldom()},
+            "each": {"call": "load", "for_each": ["a", "b"], "with": {"region": "${E:EASYTASK_ITEM}"}},
+        }
+        steps["each"] |= seldom()
+        job = group("job", {"trigger_times": "09:00", **params}, daily=task(), **steps)
+        with closing(Play(load, middle, job, store=tmp_path / f"{pruned}.db")) as run:
+            for _ in range(16):
+                run.until(run.now + DAY)
+                if rng.random() < 0.2:
+                    target = rng.choice(["job", "load"])
+                    run.ask(Verb.FORCE_RUN_TASK, target, params=rng.choice([{}, {"region": "us"}]))
+                while run.live:
+                    run.exits(next(iter(run.live)), code=int(rng.random() < 0.1))
+                run.ask(Verb.ACKNOWLEDGE, all=True)
+                if pruned:
+                    prune(run, DAY / 2)
+                run.restart()
+            return [each.key for each in run.launches]
+
+    assert launches(pruned=True) == launches(pruned=False)
 
 
 def test_a_run_can_be_asked_about_while_it_is_pruned_and_afterwards(play, ask, path, monkeypatch):

@@ -25,6 +25,14 @@ def path_to(board: Board, run: Run) -> list[str]:
     return [step.full_name for step in steps_above(board, run)]
 
 
+def can_be_called_again(board: Board, run: Run) -> bool:
+    """Whether each step that led to it is still known, and still defined."""
+    steps = list(steps_above(board, run))
+    is_whole = bool(steps) and steps[-1].run.caller is None
+    jobs = ((step, board.job_of(step.run)) for step in steps)
+    return is_whole and all(not job.removed and step.name in job.definition.tasks for step, job in jobs)
+
+
 def called_by(board: Board, step: TaskRun) -> Run | None:
     """An operator may have forced a new run in the place of the one that it opened."""
     if (run := board.history.get(step.call.run_id if step.call else None)) is None:

@@ -97,7 +97,7 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
     """For each member with `depends_on_past`, or for one: its later task runs, up to the first that was due."""
     tasks = board.job_of(run).definition.tasks
     members = [name for name in board.needing_past.get(run.job.name, ()) if member in (None, name)]
-    pieces = _pieces_after(board, run)
+    pieces = _pieces_after(board, run, RunSearch(run.job.name))
     while members and (later := next(pieces, None)):
         for each in dict.fromkeys([later, board.history.with_result(later)]):
             yield from filter(None, map(each.tasks.get, members))
@@ -107,21 +107,32 @@ def next_after(board: Board, run: Run, member: str | None = None) -> Iterator[Ta
 
 def blocks_the_next(board: Board, run: Run) -> bool:
     """Whether a member has not succeeded in it, and has not been due since."""
-    # Such a run may never have a next, and each search for one would read all later runs.
-    if run.caller or run.has_custom_params:
-        return False
     tasks = board.job_of(run).definition.tasks
-    for name in board.needing_past.get(run.job.name, ()):
-        if name in run.job.tasks and not _has_succeeded(run, name) and _was_due_in(run, tasks[name]):
-            later = (each for each in _pieces_after(board, run) if is_in_line_with(board, each, run))
-            if not any(_was_due_in(each, tasks[name]) for each in later):
-                return True
-    return False
+    members = (name for name in board.needing_past.get(run.job.name, ()) if name in run.job.tasks)
+    undone = [name for name in members if not _has_succeeded(run, name) and _was_due_in(run, tasks[name])]
+    if not undone or board.history.newest_of(run) is not run:
+        return False
+    if run.caller and not call_lookup.can_be_called_again(board, run):
+        return False
+    for later in _later_in_line(board, run):
+        undone = [name for name in undone if not _was_due_in(later, tasks[name])]
+        if not undone:
+            return False
+    return True
 
 
-def _pieces_after(board: Board, run: Run) -> Iterator[Run]:
+def _later_in_line(board: Board, run: Run) -> Iterator[Run]:
+    """There may never be one, so the searches leave out the many runs that have other parameters."""
+    searches = [] if run.caller else [RunSearch(run.job.name, with_custom_params=False)]
+    if run.caller or run.has_custom_params:
+        searches.append(RunSearch(run.job.name, params=tuple(run.params.items())))
+    for search in searches:
+        yield from (each for each in _pieces_after(board, run, search) if is_in_line_with(board, each, run))
+
+
+def _pieces_after(board: Board, run: Run, search: RunSearch) -> Iterator[Run]:
     """The newest run of each."""
-    while later := board.history.first(RunSearch(run.job.name, after=run)):
+    while later := board.history.first(search._replace(after=run)):
         run = board.history.newest_of(later)
         yield run
 

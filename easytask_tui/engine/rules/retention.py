@@ -6,7 +6,7 @@ from itertools import islice
 from easytask_tui.engine.model.board import Board
 from easytask_tui.engine.model.jobs import JobState
 from easytask_tui.engine.model.runs import Run
-from easytask_tui.engine.rules import past, windows
+from easytask_tui.engine.rules import call_lookup, past, windows
 from easytask_tui.engine.rules.upstreams import DAY_SLACK, reach_of
 
 _KEPT_FOR_A_PROBLEM = 10  # of its runs, the latest
@@ -33,12 +33,20 @@ def is_needed_in_store(board: Board, job_name: str, run_date: date, run_id: int)
     dependents = board.dependents.get(job_name, ())
     if any(_may_pair(board, each, job_name, run_date, run_id) for each in dependents):
         return True
-    run = board.history.get(run_id) if job_name in board.needing_past else None
-    if run and past.blocks_the_next(board, run):
+    may_block = job_name in board.needing_past or (board.needing_past and job.definition.calls)
+    if may_block and _blocks_a_later_run(board, board.history.get(run_id)):
         return True
     # A run that is kept may be rerun, and would find a gap in its window.
     run = board.history.get(run_id) if any(each.definition.window for each in dependents) else None
     return run is not None and any(windows.runs_covering(board, run))
+
+
+def _blocks_a_later_run(board: Board, run: Run | None) -> bool:
+    """Itself, or through a run that it called: only its caller says which step and item that one is of."""
+    if run is None:
+        return False
+    called = (call_lookup.called_by(board, step) for step in run.members.calling.values())
+    return past.blocks_the_next(board, run) or any(_blocks_a_later_run(board, each) for each in called)
 
 
 def _may_pair(board: Board, dependent: JobState, upstream: str, run_date: date, run_id: int) -> bool:
