@@ -37,7 +37,7 @@ class ProblemsScreen(ListScreen[_Runs]):
             Column("KIND", 11),
             Column("NAME", lambda room: max(room.width // 4, 22)),
             Column("SINCE", 10),
-            Column("COUNT", 5, align="right"),
+            Column("COUNT", 5, align="right", gap=2),
             Column("SUMMARY"),
         ]
     )
