@@ -1,10 +1,9 @@
 """Statements that every commit runs. SQLAlchemy writes their SQL once, and the driver alone runs it.
 
-`Connection.execute` takes several times as long as SQLite does, and holds all the rows of a batch in memory.
+With `Connection.execute`, a fan-out is a tenth slower, and all the rows of a batch are held in memory.
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from enum import Enum
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -39,7 +38,7 @@ class Prepared:
         processors = (
             compiled.binds[name].type.dialect_impl(dialect).bind_processor(dialect) for name in names
         )
-        converters = [(place, _remembering(convert)) for place, convert in enumerate(processors) if convert]
+        converters = [(place, convert) for place, convert in enumerate(processors) if convert]
 
         def values_of(row: Mapping[str, Any]) -> list[Any]:
             values = list(in_order(row))
@@ -73,17 +72,3 @@ class Upsert(Prepared):
 
 
 Batch: TypeAlias = tuple[Prepared, Iterable[Mapping[str, Any]]]
-
-
-def _remembering(convert: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Most values are empty, or members of an enum. Each of those is converted once."""
-    known: dict[object, Any] = {}
-
-    def converted(value: Any) -> Any:
-        if value and not isinstance(value, Enum):
-            return convert(value)
-        if (key := id(value) if isinstance(value, Enum) else type(value)) not in known:
-            known[key] = convert(value)
-        return known[key]
-
-    return converted
