@@ -155,6 +155,11 @@ def _has_its_part(job, run):
     return all(run.steps[each].result if each in run.steps else run.is_finished for each in members)
 
 
+def _was_marked_skipped(run):
+    is_marked = any(step.result and step.result.how == "marked" for step in run.steps.values())
+    return is_marked and run.state == "SKIPPED"
+
+
 def _follower_is_excused(judge, job, run, own):
     ledger = judge.ledger
     upstream = [each for name in job.followed for each in ledger.runs_of[name] if each.date == run.date]
@@ -176,7 +181,8 @@ def _follower_is_excused(judge, job, run, own):
     if run.backfill and not run.backfill.get("downstream"):
         earlier = ledger.runs_for(run.job.name, run.work)[:-1]
         has_failed = any(each.state in BAD and (each.job.is_group or bad_steps(each)) for each in earlier)
-        if not has_failed or len(job.followed) > 1:
+        was_given_up = has_failed and _was_marked_skipped(earlier[-1])
+        if not has_failed or was_given_up or len(job.followed) > 1:
             return judge.excuse("no downstream")
     if any(each.turn >= run.turn and does_the_same(ledger, each, run.work, job.name) for each in own):
         return judge.excuse("merged")

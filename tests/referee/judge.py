@@ -303,7 +303,8 @@ class Judge:
                 inputs,
             )
         if state != "SUCCESS":
-            return Result(state, token, "not run", ledger.turn)
+            wait = step.tries[-1].exit if step.tries and state == "FAILED" else None
+            return Result(state, token, "not run", ledger.turn, code=wait and wait.code)
         if old and "before the rerun" in step.reason:
             return Result(state, old.token, "kept", ledger.turn)
         return Result(state, token, "passed", ledger.turn)

@@ -347,3 +347,14 @@ def test_the_follower_of_a_handler_is_not_needed_once_the_failure_is_repaired():
         {"name": "q", "after": "S:p/b", "approval": question},
     ) as game:
         game.work("29h")
+
+
+def test_a_failure_that_was_marked_skipped_is_not_repaired_by_a_backfill():
+    with Game(
+        {"name": "p", "trigger_times": "09:00", "cmd": "./p"}, {"name": "q", "after": "S:p", "cmd": "./q"}
+    ) as game:
+        game.work("24h", failing="p")
+        game.send("BACKFILL", "p", from_="20270104", to="20270104")
+        game.finish(failing="p")
+        game.send("MODIFY_TASK_STATUS", "p", status="SKIPPED")
+        game.send("BACKFILL", "p", from_="20270104", to="20270104")

@@ -954,3 +954,10 @@ def test_a_wait_for_a_file_keeps_to_the_previous_run_that_it_began_with():
     with Game({"name": "p", "cron": "30 8 * * *", "max_runs": 2, "tasks": [sensor]}) as game:
         game.wait("16h")
         game.send("BACKFILL", "p", from_="20270102", to="20270104")
+
+
+def test_a_wait_that_failed_has_its_exit_code():
+    sensor = {"name": "a", "cmd": "./p-a", "wait_for": {"cmd": "./ready", "every": "1m"}}
+    handler = {"name": "b", "cmd": "./p-b", "dependency": "V:a.exit_code > 0"}
+    with Game({"name": "p", "trigger_times": "09:00", "tasks": [sensor, handler]}) as game:
+        game.work("17h", failing="p/a")
