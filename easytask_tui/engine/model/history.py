@@ -66,7 +66,7 @@ class RunSearch(NamedTuple):
             and (not self.scheduled or self.scheduled[0] <= run.scheduled_at <= self.scheduled[1])
             and run.origin not in self.without
             and (self.with_custom_params or not run.has_custom_params)
-            and all(run.params.get(name) == value for name, value in self.params)
+            and (not self.params or all(run.params.get(name) == value for name, value in self.params))
             and (self.work is None or run.work == self.work)
             and (self.file is None or (run.file is not None and run.file.path == self.file))
             and (self.states is None or run.state in self.states)
