@@ -57,7 +57,8 @@ def test_a_running_job_keeps_its_attempt_and_its_history(make_workspace, load, i
     triggers = len(place.runs("b"))
     until(lambda: len(place.runs("b")) > triggers + 1, "two more triggers")
     assert len(place.starts("a")) == 1
-    assert set(problems(place)) - {("missed", "b")} == {("overlapped", "b")}  # a slow start misses a trigger
+    overlapped, missed = ("overlapped", "b"), ("missed", "b")  # a slow start misses a trigger
+    assert sorted(problems(place)) in ([overlapped], [missed, overlapped])
     send(place, "DISABLE_TASK", "b")
     place.open_gate("a")
     until(lambda: place.runs("b")[0].state.name == "SUCCESS")
